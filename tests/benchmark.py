@@ -27,7 +27,7 @@ from tests.helpers.process import (
     measure_peak_megabytes,
 )
 from tests.helpers.solutions import CORRECT, apply_edit
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 INSTALLED_COMMAND = Path(sysconfig.get_path("scripts")) / "ep01-03"
 MILLION = 1_000_000

@@ -7,7 +7,6 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 if not __package__:  # Run as a script, so the package is not on sys.path.
     sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
@@ -18,14 +17,15 @@ if not __package__:  # Run as a script, so the package is not on sys.path.
 from tests.judge.discovery import SkippedPath, find_entries
 from tests.judge.execution import verify_sandbox
 from tests.judge.grading import Grade
-from tests.judge.interpreter import Interpreter, resolve_interpreter
+from tests.judge.interpreter import resolve_interpreter
+from tests.judge.policy import select_readable_paths
 from tests.judge.reporting import (
     format_details,
     format_for_terminal,
     format_skipped_path,
     format_summary,
 )
-from tests.judge.sandbox import find_landlock_problem, find_readable_paths, open_sandbox
+from tests.judge.sandbox import open_sandbox
 from tests.judge.scheduling import grade_entries
 from tests.judge.solution import Solution
 from tests.judge.validation import load_validated_cases
@@ -71,21 +71,6 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
         return parser.parse_intermixed_args(arguments)
     except argparse.ArgumentError as error:
         raise ValueError(f"{error}; usage: {USAGE}") from None
-
-
-def select_readable_paths(
-    interpreter: Interpreter, solutions: list[Solution]
-) -> list[Path] | None:
-    """Return the paths for Landlock, or None for one solution without Landlock."""
-    problem = find_landlock_problem()
-    if not problem:
-        return find_readable_paths(interpreter, solutions)
-    if len(solutions) > 1:
-        raise ValueError(
-            f"cannot isolate {len(solutions)} solutions from your files: {problem}; "
-            "if you trust them, add --no-sandbox"
-        )
-    return None
 
 
 @contextmanager

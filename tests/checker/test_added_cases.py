@@ -8,7 +8,7 @@ from tests.helpers.checker import VARIABLES, CheckerTestCase, serialize_case
 from tests.helpers.executors import FIRST_CASE
 from tests.helpers.process import SCRIPT, run_with_text
 from tests.helpers.samples import INPUT, REPORT
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 BOOK_REPORT = REPORT.replace(b"LIMIARES\n", b"LIMIARES #")
 

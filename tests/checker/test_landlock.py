@@ -13,9 +13,9 @@ from tests.helpers.checker import LANDLOCK_PROBLEM, CheckerTestCase
 from tests.helpers.process import finish_process, start_process
 from tests.helpers.solutions import REFERENCE
 from tests.judge import linux
-from tests.judge.cases import PROJECT_ROOT
 from tests.judge.interpreter import Interpreter
-from tests.judge.sandbox import find_readable_paths
+from tests.judge.paths import PROJECT_ROOT
+from tests.judge.policy import find_readable_paths
 from tests.judge.solution import load_solution
 
 
@@ -130,7 +130,7 @@ class LandlockTests(CheckerTestCase):
 
     def test_a_python_that_fails_in_the_sandbox_gives_no_score(self):
         path = self.write_solution(REFERENCE)
-        with patch("tests.check.find_readable_paths", return_value=[]):
+        with patch("tests.judge.policy.find_readable_paths", return_value=[]):
             self.assert_rejected("fails in the sandbox .--no-sandbox .*denied", path)
 
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from tests.helpers.checker import CheckerTestCase
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 PRIVATE_NAMES = ["casos/exam.cases", "class.zip", "class/a/EP01_03.py", "mine/a.py"]
 

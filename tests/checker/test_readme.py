@@ -9,7 +9,8 @@ from tests.helpers.jupyter import JupyterTestCase
 from tests.helpers.manual import PLACEHOLDER, find_code_block
 from tests.helpers.process import SCRIPT, require_linux, run_with_text
 from tests.helpers.solutions import REFERENCE, WRONG, apply_edit
-from tests.judge.cases import BUNDLED_CASES_PATH, PROJECT_ROOT
+from tests.judge.cases import BUNDLED_CASES_PATH
+from tests.judge.paths import PROJECT_ROOT
 
 TEACHER_README = "casos/README.md"
 WRONG_SOURCE = apply_edit(WRONG["a_confidence_between_0.85_and_0.89"]["matrix at 0.89"])

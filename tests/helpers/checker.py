@@ -14,8 +14,8 @@ from tests.helpers.executors import FIRST_CASE
 from tests.helpers.process import PYTHON, start_process
 from tests.helpers.samples import INPUT, REPORT
 from tests.judge import cases
-from tests.judge.cases import PROJECT_ROOT
-from tests.judge.sandbox import find_landlock_problem
+from tests.judge.paths import PROJECT_ROOT
+from tests.judge.policy import find_landlock_problem
 
 VARIABLES = {"EP01_03_CASES": "", "EP01_03_PYTHON": PYTHON, "PYTHONIOENCODING": "utf-8"}
 LANDLOCK_PROBLEM = find_landlock_problem()

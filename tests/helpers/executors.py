@@ -11,11 +11,11 @@ from pathlib import Path
 from threading import Event
 from unittest.mock import patch
 
-from tests.check import select_readable_paths
 from tests.helpers.process import INTERPRETER
 from tests.judge.cases import BUNDLED_CASES_PATH, load_cases
 from tests.judge.execution import Run, open_executor
 from tests.judge.grading import grade_solution
+from tests.judge.policy import select_readable_paths
 from tests.judge.reporting import format_diagnosis
 from tests.judge.sandbox import open_sandbox
 from tests.judge.solution import Solution

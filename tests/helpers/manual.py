@@ -2,7 +2,7 @@
 
 import re
 
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 PLACEHOLDER = "PATH_TO_THIS_PROJECT"
 

@@ -9,8 +9,8 @@ import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.judge.cases import PROJECT_ROOT
 from tests.judge.interpreter import resolve_interpreter
+from tests.judge.paths import PROJECT_ROOT
 
 SCRIPT = PROJECT_ROOT / "EP01_03.py"
 INTERPRETER = resolve_interpreter()

@@ -3,7 +3,7 @@
 An edit is a dictionary from a substring of the reference's source to its replacement.
 """
 
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 REFERENCE = (PROJECT_ROOT / "tests" / "reference.py").read_text("utf-8")
 

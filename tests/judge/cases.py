@@ -9,7 +9,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-PROJECT_ROOT = Path(__file__).resolve().parents[2]
+from tests import reference
+from tests.judge.paths import PROJECT_ROOT
+
 CASES_DIRECTORY = PROJECT_ROOT / "casos"
 BUNDLED_CASES_PATH = CASES_DIRECTORY / "EP01_03.cases"
 
@@ -28,6 +30,11 @@ class Case(NamedTuple):
     name: str
     input_data: bytes
     expected: bytes
+
+    def compute_reference_report(self) -> bytes:
+        """Return the output of the reference solution for input_data."""
+        samples = reference.parse_samples(self.input_data.decode())
+        return reference.format_report(samples)
 
 
 def parse_settings(text: str) -> list[Setting]:

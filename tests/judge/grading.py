@@ -4,7 +4,6 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from tests import reference
 from tests.judge.cases import Case
 from tests.judge.comparison import find_word_mismatch
 from tests.judge.diagnostics import Diagnosis, Verdict, diagnose_run
@@ -26,11 +25,6 @@ class Grade(NamedTuple):
     testsuite_failure: Failure | None  # Only with full marks.
 
 
-def compute_reference_report(case: Case) -> bytes:
-    """Return the output of the reference solution for the input of case."""
-    return reference.format_report(reference.parse_samples(case.input_data.decode()))
-
-
 def run_as_vpl(solution: Solution, case: Case, execute: Executor) -> Diagnosis:
     """Run case with its whole input, and compare the words of both streams."""
     run = execute(case.input_data, subprocess.STDOUT)
@@ -40,7 +34,7 @@ def run_as_vpl(solution: Solution, case: Case, execute: Executor) -> Diagnosis:
 def run_as_testsuite(solution: Solution, case: Case, execute: Executor) -> Diagnosis:
     """Run case without its closing blank line, and compare the numbers of stdout."""
     run = execute(case.input_data.rstrip() + b"\n", subprocess.PIPE)
-    mismatch = find_number_mismatch(compute_reference_report(case), run.output)
+    mismatch = find_number_mismatch(case.compute_reference_report(), run.output)
     return diagnose_run(solution, run, mismatch)
 
 

@@ -11,12 +11,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from tests.judge import linux
-from tests.judge.cases import PROJECT_ROOT
 from tests.judge.interpreter import INSTALLATION_VARIABLES, Interpreter
 from tests.judge.orphans import kill_orphans_on_exit
 from tests.judge.solution import Solution
 
-MIN_LANDLOCK_ABI = 3  # Earlier versions cannot deny truncation.
 MAX_DATA_BYTES = 1024**3
 MAX_FILE_BYTES = 16 * 1024**2
 
@@ -37,12 +35,6 @@ FIXED_VARIABLES = {
     "OMP_NUM_THREADS": "1",  # NumPy's buffer for each core counts as data memory.
 }
 
-SYSTEM_PATHS = [
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/share"),
-    *("/usr/local/lib", "/nix/store", "/etc/ld.so.cache", "/etc/localtime"),
-    *("/dev/urandom", "/dev/zero"),
-]
-
 type Process = subprocess.Popen[bytes]
 
 
@@ -50,32 +42,6 @@ class Sandbox(NamedTuple):
     interpreter: Interpreter
     directory: Path  # The parent of the copies.
     readable_paths: list[Path] | None  # None turns Landlock off.
-
-
-def find_landlock_problem() -> str | None:
-    """Return why Landlock cannot isolate a solution here, or None if it can."""
-    abi = linux.get_landlock_abi()
-    if abi == 0:
-        return "this system has no Landlock"
-    if abi < MIN_LANDLOCK_ABI:
-        return f"this kernel has Landlock ABI {abi}, and {MIN_LANDLOCK_ABI} is required"
-    return None
-
-
-def find_readable_paths(
-    interpreter: Interpreter, solutions: list[Solution]
-) -> list[Path]:
-    """Return the paths of the interpreter and of the system's libraries."""
-    names = SYSTEM_PATHS + os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
-    paths = [*interpreter.library_paths, *map(Path, filter(os.path.isabs, names))]
-    real_paths = {path.resolve() for path in paths if os.path.exists(path)}
-    home_directory = Path(os.path.expanduser("~")).resolve()
-    # An editable install can put any directory on sys.path, even one of these.
-    private_paths = [home_directory, PROJECT_ROOT]
-    private_paths += [solution.real_path for solution in solutions]
-    for path in private_paths:
-        real_paths -= {path, *path.parents}
-    return sorted(real_paths)
 
 
 @contextmanager

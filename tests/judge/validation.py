@@ -2,13 +2,12 @@
 
 from tests.judge.cases import Case, find_case_paths, load_cases
 from tests.judge.comparison import find_word_mismatch
-from tests.judge.grading import compute_reference_report
 from tests.judge.reporting import format_invalid_case
 
 
 def validate_case(case: Case) -> None:
     """Raise ValueError if the reference solution fails case."""
-    report = compute_reference_report(case)
+    report = case.compute_reference_report()
     if mismatch := find_word_mismatch(case.expected, report):
         raise ValueError(format_invalid_case(mismatch, report))
 

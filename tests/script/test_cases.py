@@ -19,10 +19,10 @@ from tests.helpers.process import (
 )
 from tests.judge.cases import (
     BUNDLED_CASES_PATH,
-    PROJECT_ROOT,
     get_extra_case_paths,
     load_cases,
 )
+from tests.judge.paths import PROJECT_ROOT
 
 EXACT_CASES_PATH = PROJECT_ROOT / "tests" / "script" / "exact.cases"
 REFERENCE_COMMAND = [sys.executable, PROJECT_ROOT / "tests" / "reference.py"]

@@ -16,7 +16,7 @@ from tests.helpers.process import (
     start_process,
 )
 from tests.helpers.samples import INPUT, REPORT
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 REPORT_TEXT, LINES = REPORT.decode(), INPUT.decode().splitlines()
 TOO_MANY_ERROR = "error: line 1: '1': read as n = 1, but the input has more samples\n"

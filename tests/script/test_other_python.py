@@ -4,7 +4,7 @@ import os
 import unittest
 
 from tests.helpers.process import PYTHON, run_with_text
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 
 @unittest.skipUnless(os.environ.get("EP01_03_PYTHON"), "EP01_03_PYTHON is not set")

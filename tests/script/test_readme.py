@@ -12,7 +12,7 @@ from subprocess import STDOUT
 from tests import reference
 from tests.helpers.manual import find_code_block, find_code_blocks
 from tests.helpers.process import PYTHON, run_process
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 
 
 class ReadmeTests(unittest.TestCase):

@@ -14,7 +14,7 @@ from tests.helpers.process import (
     run_process,
 )
 from tests.helpers.samples import INPUT, REPORT
-from tests.judge.cases import PROJECT_ROOT
+from tests.judge.paths import PROJECT_ROOT
 from tests.reference import format_report
 
 CTRL_D = b"\x04"
