@@ -89,15 +89,15 @@ def defer_termination() -> Iterator[Callable[[], None]]:
             sys.exit(128 + received_signals[0])
 
     previous_handlers = {
-        number: signal.signal(number, record_signal)
-        for number in TERMINATION_SIGNALS
-        if signal.getsignal(number) != signal.SIG_IGN  # nohup ignores SIGHUP.
+        signal_number: signal.signal(signal_number, record_signal)
+        for signal_number in TERMINATION_SIGNALS
+        if signal.getsignal(signal_number) != signal.SIG_IGN  # nohup ignores SIGHUP.
     }
     try:
         yield exit_if_signaled
     finally:
-        for number, handler in previous_handlers.items():
-            signal.signal(number, handler)
+        for signal_number, handler in previous_handlers.items():
+            signal.signal(signal_number, handler)
         exit_if_signaled()
 
 

@@ -80,7 +80,7 @@ class SearchTests(CheckerTestCase):
         self.assertEqual(list_entries("class/c"), ["class/c: broken link"])
 
     @require_symlinks
-    def test_links_do_not_loop_or_climb_above_the_class(self):
+    def test_links_to_an_ancestor_directory_are_not_followed(self):
         self.write_files("outside.py", "class/a/1.py", "class/b/2.py")
         links = {"self": ".", "a/up": "../..", "a/to_b": "../b", "b/to_a": "../a"}
         for name, target in links.items():

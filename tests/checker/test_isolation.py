@@ -33,7 +33,7 @@ class CopyTests(CheckerTestCase):
             (path.read_text("utf-8"), notes.read_text()), (source, "notes")
         )
 
-    def test_a_relative_path_does_not_reach_a_classmate(self):
+    def test_a_relative_path_does_not_resolve_to_another_solution(self):
         self.write_file("class/a/EP01_03.py", "open('../b/EP01_03.py', 'w')")
         classmate = self.write_file("class/b/EP01_03.py", REFERENCE)
         _, output, _ = self.run_checker(NO_SANDBOX, "class")

@@ -80,7 +80,7 @@ class LandlockTests(CheckerTestCase):
         _, output, _ = self.run_checker(path, EP01_03_PYTHON="venv/bin/python")
         self.assertRegex(output, r"PermissionError: .*/venv/.*x\.pth")
 
-    def test_a_solution_has_no_capability_that_could_lift_a_limit(self):
+    def test_a_solution_has_no_capability_that_could_raise_a_resource_limit(self):
         self.assert_denied("os.nice(-1)")
 
     @require_abi(4)

@@ -123,7 +123,7 @@ class RealProcessTests(unittest.TestCase):
         self.assertEqual(self.diagnose_process(source)[1], "got:      done")
 
     def test_a_crash_gets_the_students_own_line_and_the_exception(self):
-        for source, number, message in [
+        for source, line_number, message in [
             ("def f():\n    return 1 / 0\nf()\n", 2, "ZeroDivisionError: "),
             ("n = 1\nif n\n    pass\n", 2, "SyntaxError: "),
             ("n = 1\n  n = 2\n", 2, "IndentationError: "),
@@ -134,12 +134,12 @@ class RealProcessTests(unittest.TestCase):
         ]:
             with self.subTest(source):
                 location, exception = self.diagnose_process(source)
-                text = source.splitlines()[number - 1].strip()
-                self.assertEqual(location, f"crashed at line {number}: {text}")
+                text = source.splitlines()[line_number - 1].strip()
+                self.assertEqual(location, f"crashed at line {line_number}: {text}")
                 self.assertStartsWith(exception, message)
 
     def test_a_source_that_is_not_utf_8_gets_the_line_that_holds_the_byte(self):
-        for source, number, text in [
+        for source, line_number, text in [
             ("n = 1\nprint('ã')\n", 2, r"print('\xe3')"),
             ("# ã\nprint('ã')\n", 1, r"# \xe3"),
             ("n = 1\r\n\r\nif n:\r\n    n = 'ã'", 4, r"n = '\xe3'"),
@@ -149,7 +149,7 @@ class RealProcessTests(unittest.TestCase):
         ]:
             with self.subTest(source):
                 location, advice = self.diagnose_process(source, "cp1252")
-                self.assertEqual(location, f"line {number} is not UTF-8: {text}")
+                self.assertEqual(location, f"line {line_number} is not UTF-8: {text}")
                 self.assertEqual(advice, "Save the file as UTF-8.")
         location, _ = self.diagnose_process("n = 1\n", "utf-16")
         self.assertStartsWith(location, "line 1 is not UTF-8: ")

@@ -61,7 +61,7 @@ class LimitTests(CheckerTestCase):
             grade = grade_source(source, executor=open_real_executor)
         self.assertEqual(grade.failures[0].diagnosis.verdict, "hang")
 
-    def test_endless_output_is_stopped_even_after_a_correct_report(self):
+    def test_infinite_output_is_stopped_even_after_a_correct_report(self):
         source = apply_edit({WRITE: f"{WRITE}\n    while True: print(' ' * 9999)"})
         expected = ["printed more than the 256 KB that VPL keeps"]
         self.assertEqual(diagnose_source(source, executor=open_real_executor), expected)
@@ -103,9 +103,11 @@ class SignalTests(CheckerTestCase):
         self.temporary_directory.mkdir()
         self.path = self.write_solution(START_CHILDREN + WAIT_FOR_RELEASE + REFERENCE)
 
-    def set_inherited_handler(self, number, handler):
-        """Set whether the checker starts with the signal number ignored."""
-        self.addCleanup(signal.signal, number, signal.signal(number, handler))
+    def set_inherited_handler(self, signal_number, handler):
+        """Set whether the checker starts with signal_number ignored."""
+        self.addCleanup(
+            signal.signal, signal_number, signal.signal(signal_number, handler)
+        )
 
     def start_blocked_checker(self, *arguments, **options):
         """Return the checker's process, once self.path is running and blocked."""
@@ -129,26 +131,35 @@ class SignalTests(CheckerTestCase):
         self.assertEqual(os.listdir(self.temporary_directory), [])
 
     def test_each_signal_leaves_no_process_and_no_directory(self):
-        for number in [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT]:
-            with self.subTest(number):
-                self.set_inherited_handler(number, signal.SIG_DFL)
+        for signal_number in [
+            signal.SIGINT,
+            signal.SIGTERM,
+            signal.SIGHUP,
+            signal.SIGQUIT,
+        ]:
+            with self.subTest(signal_number):
+                self.set_inherited_handler(signal_number, signal.SIG_DFL)
                 process = self.start_blocked_checker(*[self.path] * 5)
-                process.send_signal(number)
-                self.assertEqual(finish_process(process), (128 + number, b"", b""))
+                process.send_signal(signal_number)
+                self.assertEqual(
+                    finish_process(process), (128 + signal_number, b"", b"")
+                )
                 self.assert_nothing_is_left()
 
     def test_a_second_signal_does_not_interrupt_the_cleanup(self):
-        for numbers in combinations([signal.SIGHUP, signal.SIGINT, signal.SIGTERM], 2):
-            with self.subTest(numbers):
-                for number in numbers:
-                    self.set_inherited_handler(number, signal.SIG_DFL)
+        for signal_numbers in combinations(
+            [signal.SIGHUP, signal.SIGINT, signal.SIGTERM], 2
+        ):
+            with self.subTest(signal_numbers):
+                for signal_number in signal_numbers:
+                    self.set_inherited_handler(signal_number, signal.SIG_DFL)
                 process = self.start_blocked_checker(self.path)
                 process.send_signal(signal.SIGSTOP)  # So that both arrive together.
                 os.waitpid(process.pid, os.WUNTRACED)
-                for number in [*numbers, signal.SIGCONT]:
-                    process.send_signal(number)
+                for signal_number in [*signal_numbers, signal.SIGCONT]:
+                    process.send_signal(signal_number)
                 exit_status, output, error = finish_process(process)
-                self.assertIn(exit_status - 128, numbers)
+                self.assertIn(exit_status - 128, signal_numbers)
                 self.assertEqual((output, error), (b"", b""))
                 self.assert_nothing_is_left()
 
@@ -179,7 +190,7 @@ class SignalTests(CheckerTestCase):
         )
 
     def test_a_call_in_a_notebook_restores_the_handlers(self):
-        numbers = [signal.SIGINT, signal.SIGTERM]
-        expected = list(map(signal.getsignal, numbers))
+        signal_numbers = [signal.SIGINT, signal.SIGTERM]
+        expected = list(map(signal.getsignal, signal_numbers))
         self.assert_passes(self.write_solution(REFERENCE))
-        self.assertEqual(list(map(signal.getsignal, numbers)), expected)
+        self.assertEqual(list(map(signal.getsignal, signal_numbers)), expected)

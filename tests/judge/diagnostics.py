@@ -22,7 +22,7 @@ class Verdict(StrEnum):
 
 
 class SourceLine(NamedTuple):
-    number: int
+    line_number: int
     text: bytes
 
 
@@ -47,9 +47,9 @@ def diagnose_crash(solution: Solution, exit_status: int, output: bytes) -> Diagn
     last_line = (output.strip().splitlines() or [b""])[-1]
     # An encoding error often has the wrong line number, so search the source.
     if re.match(rb"SyntaxError: .*(?i:utf-8|ascii|encoding)", last_line):
-        for number, text in lines.items():
+        for line_number, text in lines.items():
             if not is_utf_8(text):
-                source_line = SourceLine(number, text)
+                source_line = SourceLine(line_number, text)
                 return Diagnosis(Verdict.NOT_UTF_8, source_line=source_line)
     frame_pattern = re.escape(os.fsencode(solution.real_path)) + rb'", line (\d+)'
     frames = re.finditer(frame_pattern, output)
@@ -57,12 +57,12 @@ def diagnose_crash(solution: Solution, exit_status: int, output: bytes) -> Diagn
     if not own_frames:
         return Diagnosis(Verdict.ERROR_EXIT, message=last_line, exit_status=exit_status)
     innermost_frame = own_frames[-1]
-    number = int(innermost_frame[1])
+    line_number = int(innermost_frame[1])
     # The frames of a traceback are indented, and the exception below them is not.
     exception = re.search(rb"\n(\S[^\r\n]*)", output[innermost_frame.end() :])
     return Diagnosis(
         Verdict.CRASH,
-        source_line=SourceLine(number, lines[number]),
+        source_line=SourceLine(line_number, lines[line_number]),
         message=exception[1] if exception else last_line,
     )
 

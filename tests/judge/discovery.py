@@ -45,7 +45,7 @@ def is_virtual_environment(directory: Path) -> bool:
     return os.path.isfile(directory / "pyvenv.cfg")
 
 
-def is_loop(path: Path, ancestors: list[Path]) -> bool:
+def is_symlink_cycle(path: Path, ancestors: list[Path]) -> bool:
     """Return whether path links to a directory that contains one of ancestors."""
     if not os.path.isdir(path):
         return False
@@ -65,7 +65,7 @@ def search_directory(directory: Path, ancestors: list[Path]) -> list[Entry]:
         children = [child for child in children if has_python_suffix(child)]
     entries: list[Entry] = []
     for child in children:
-        if is_ignored(child) or is_loop(child, ancestors):
+        if is_ignored(child) or is_symlink_cycle(child, ancestors):
             continue
         child_entries = search_path(child, ancestors)
         if child_entries:

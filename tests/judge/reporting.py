@@ -39,7 +39,7 @@ def format_invalid_case(mismatch: Mismatch, report: bytes) -> str:
     case_line = escape_confusables(mismatch.expected or END_OF_OUTPUT, report)
     report_line = format_for_terminal(mismatch.actual or END_OF_OUTPUT)
     return (
-        f'its output= has "{case_line}" where a right solution prints "{report_line}"'
+        f'its output= has "{case_line}" where a correct solution prints "{report_line}"'
     )
 
 
@@ -56,12 +56,15 @@ def format_diagnosis(failure: Failure) -> list[str]:
             return [f"printed more than the {kilobytes} KB that VPL keeps"]
         case Diagnosis(Verdict.HANG):
             return [f"stopped: still running after {CASE_TIMEOUT_SECONDS} seconds"]
-        case Diagnosis(Verdict.NOT_UTF_8, source_line=SourceLine(number, text)):
+        case Diagnosis(Verdict.NOT_UTF_8, source_line=SourceLine(line_number, text)):
             source = format_for_terminal(text.strip())
-            return [f"line {number} is not UTF-8: {source}", "Save the file as UTF-8."]
-        case Diagnosis(Verdict.CRASH, source_line=SourceLine(number, text)):
+            return [
+                f"line {line_number} is not UTF-8: {source}",
+                "Save the file as UTF-8.",
+            ]
+        case Diagnosis(Verdict.CRASH, source_line=SourceLine(line_number, text)):
             source = format_for_terminal(text.strip())
-            return [f"crashed at line {number}: {source}", message]
+            return [f"crashed at line {line_number}: {source}", message]
         case Diagnosis(Verdict.CRASH, exit_status=exit_status):
             return [f"killed by signal {-exit_status}"]
         case Diagnosis(Verdict.ERROR_EXIT, exit_status=exit_status):

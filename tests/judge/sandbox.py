@@ -81,8 +81,8 @@ def build_environment(interpreter: Interpreter, directory: Path) -> dict[str, st
     return environment | FIXED_VARIABLES
 
 
-def start_unrestricted(interpreter: Interpreter, script: Path, stderr: int) -> Process:
-    """Start script in a session of its own, with the limits but without Landlock."""
+def spawn_python(interpreter: Interpreter, script: Path, stderr: int) -> Process:
+    """Start script in a session of its own, under the limits of the calling thread."""
     command = [interpreter.executable, str(script)]
     if sys.platform == "linux":
         command = ["/bin/sh", "-c", LIMITS_SCRIPT, "sh", *command]
@@ -100,13 +100,13 @@ def start_unrestricted(interpreter: Interpreter, script: Path, stderr: int) -> P
 def start_process(sandbox: Sandbox, script: Path, stderr: int) -> Process:
     """Start script, the main file of a copy. stderr is as in subprocess.Popen."""
     if sandbox.readable_paths is None:
-        return start_unrestricted(sandbox.interpreter, script, stderr)
+        return spawn_python(sandbox.interpreter, script, stderr)
     rules = [(path, linux.ACCESS_READ) for path in sandbox.readable_paths]
     rules += [(path, linux.ACCESS_ALL) for path in (script.parent, Path(os.devnull))]
 
     def start_restricted() -> Process:
         linux.restrict_thread(rules)
-        return start_unrestricted(sandbox.interpreter, script, stderr)
+        return spawn_python(sandbox.interpreter, script, stderr)
 
-    with ThreadPoolExecutor(max_workers=1) as disposable_thread:
-        return disposable_thread.submit(start_restricted).result()
+    with ThreadPoolExecutor(max_workers=1) as single_use_executor:
+        return single_use_executor.submit(start_restricted).result()

@@ -96,16 +96,16 @@ class StreamTests(unittest.TestCase):
         self.assert_fails("{} >&-", b"Bad file descriptor")
         self.assertEqual(self.run_in_shell("{} 2>&-", b"-1\n"), (1, b"", b""))
 
-    def test_an_endless_line(self):
+    def test_an_infinite_line(self):
         self.assert_fails("{} < /dev/zero", b"line 1: .*1000 characters")
         lines = "echo 9999; yes 1 0.5 | head -n 5000"
         self.assert_fails(f"({lines}; cat /dev/zero) | {{}}", b"line 5002: .*1000 char")
 
-    def test_endless_headers(self):
+    def test_infinite_headers(self):
         self.assert_fails("yes header | {}", b"line 101: ")
         self.assert_fails("(echo 2; yes header) | {}", b"line 101: ")
 
-    def test_endless_samples(self):
+    def test_infinite_samples(self):
         self.assert_fails("(echo 2; yes 1 0.5) | {}", b"more samples")
         self.assert_fails("(echo 50000; yes 1 0.5) | {}", b"more samples")
 
@@ -114,8 +114,8 @@ class StreamTests(unittest.TestCase):
             "echo 1000000000000 | {}", b"n = 1000000000000 samples, found 0"
         )
 
-    def test_endless_input_after_sample_n_is_rejected_in_pycharm(self):
-        # An endless pipe may be empty for a moment, so it gets time to fill.
+    def test_infinite_input_after_sample_n_is_rejected_in_pycharm(self):
+        # An infinite pipe may be empty for a moment, so it gets time to fill.
         line = "(echo 2; yes 1 0.5) | (sleep 0.2; PYCHARM_HOSTED=1 {})"
         self.assert_fails(line, b"expected n = 2 samples, found more")
 

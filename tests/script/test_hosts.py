@@ -59,7 +59,7 @@ class ReplacedStreamTests(unittest.TestCase):
                 _, _, error = run_in_host(prologue, b"1\n\n1 90\n")
                 self.assertIn("line 3: '1 90'", error)
 
-    def test_a_paste_of_two_million_lines_does_not_hang(self):
+    def test_a_paste_of_two_million_lines_does_not_time_out(self):
         paste = r"'2\n1 0.9' + '\n' * 2_000_000 + '0 0.2'"
         prologue = f"builtins.input = lambda: {paste}"
         self.assertEqual(run_in_host(prologue, b""), (0, REPORT_TEXT, ""))

@@ -61,7 +61,7 @@ class ExplainTests(unittest.TestCase):
         labels = [row.split()[0] for row in rows]
         self.assertEqual(labels, ["1.00", "0.525", "0.50", "0.00"])
 
-    def test_the_table_has_room_for_eight_digit_counts(self):
+    def test_the_table_aligns_eight_digit_counts(self):
         counts = {(truth, c): 40_000_000 for truth in (0, 1) for c in (0.1, 0.9)}
         (width,) = set(
             map(
