@@ -52,7 +52,7 @@ class DetailTests(unittest.TestCase):
         _, cause, *_, skipped, score = format_details(grade).splitlines()
         self.assertEqual(cause, "  stopped: still running after 5 seconds")
         self.assertEqual(
-            skipped, "Cases not run after a hang, and counted as failed: 14"
+            skipped, "Cases not run after a timeout, and counted as failed: 14"
         )
         self.assertEqual(score, f"{SOLUTION_PATH}: 1/16")
 

@@ -48,18 +48,18 @@ def is_running(pid):
 
 
 class LimitTests(CheckerTestCase):
-    def test_the_solution_after_a_hang_runs(self):
+    def test_the_solution_after_a_timeout_runs(self):
         paths = [self.write_solution(x) for x in ("while True: pass", REFERENCE)]
         with patch.object(execution, "CASE_TIMEOUT_SECONDS", 2 * SHORT_TIMEOUT_SECONDS):
             result = self.check_class(*paths)
-        failure = f"0/1, first failed: {FIRST_CASE.name} (hang)"
+        failure = f"0/1, first failed: {FIRST_CASE.name} (timeout)"
         self.assertEqual(result, (1, f"{paths[0]}: {failure}\n{paths[1]}: 1/1\n", ""))
 
     def test_a_solution_that_closes_its_output_still_times_out(self):
         source = "import os, time; os.close(1); os.close(2); time.sleep(120)"
         with patch.object(execution, "CASE_TIMEOUT_SECONDS", SHORT_TIMEOUT_SECONDS):
             grade = grade_source(source, executor=open_real_executor)
-        self.assertEqual(grade.failures[0].diagnosis.verdict, "hang")
+        self.assertEqual(grade.failures[0].diagnosis.verdict, "timeout")
 
     def test_infinite_output_is_stopped_even_after_a_correct_report(self):
         source = apply_edit({WRITE: f"{WRITE}\n    while True: print(' ' * 9999)"})

@@ -15,7 +15,7 @@ class Verdict(StrEnum):
     WRONG_REPORT = "wrong report"
     NO_OUTPUT = "no output"
     LONG_OUTPUT = "long output"
-    HANG = "hang"
+    TIMEOUT = "timeout"
     CRASH = "crash"
     NOT_UTF_8 = "not UTF-8"
     ERROR_EXIT = "error exit"
@@ -70,7 +70,7 @@ def diagnose_crash(solution: Solution, exit_status: int, output: bytes) -> Diagn
 def diagnose_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Diagnosis:
     """Return the verdict of run. mismatch is the result of comparing its output."""
     if run.exit_status is None:
-        return Diagnosis(Verdict.HANG)
+        return Diagnosis(Verdict.TIMEOUT)
     if run.exceeds_output_limit:
         return Diagnosis(Verdict.LONG_OUTPUT)
     if run.exit_status < 0:

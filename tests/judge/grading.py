@@ -48,7 +48,7 @@ def grade_solution(solution: Solution, cases: list[Case], execute: Executor) -> 
             passed_count += 1
         else:
             failures.append(Failure(case, diagnosis))
-        if diagnosis.verdict is Verdict.HANG:
+        if diagnosis.verdict is Verdict.TIMEOUT:
             break  # Each remaining case could also take the whole timeout.
     testsuite_failure = None
     if not failures:

@@ -54,7 +54,7 @@ def format_diagnosis(failure: Failure) -> list[str]:
         case Diagnosis(Verdict.LONG_OUTPUT):
             kilobytes = MAX_OUTPUT_BYTES // 1024
             return [f"printed more than the {kilobytes} KB that VPL keeps"]
-        case Diagnosis(Verdict.HANG):
+        case Diagnosis(Verdict.TIMEOUT):
             return [f"stopped: still running after {CASE_TIMEOUT_SECONDS} seconds"]
         case Diagnosis(Verdict.NOT_UTF_8, source_line=SourceLine(line_number, text)):
             source = format_for_terminal(text.strip())
@@ -128,7 +128,9 @@ def format_details(grade: Grade) -> str:
     if len(grade.failures) > 1:
         lines.append(f"Other cases that failed: {len(grade.failures) - 1}")
     if skip_count := grade.case_count - grade.passed_count - len(grade.failures):
-        lines.append(f"Cases not run after a hang, and counted as failed: {skip_count}")
+        lines.append(
+            f"Cases not run after a timeout, and counted as failed: {skip_count}"
+        )
     return "\n".join([*lines, format_score(grade)])
 
 
