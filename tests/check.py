@@ -65,7 +65,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--no-sandbox",
         action="store_true",
-        help="turn Landlock off, so that a solution can read and change your files",
+        help="let solutions read and change your files, and use the network",
     )
     try:
         return parser.parse_intermixed_args(arguments)

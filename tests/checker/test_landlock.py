@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
 
-from tests.helpers.checker import LANDLOCK_PROBLEM, CheckerTestCase
+from tests.helpers.checker import SANDBOX_PROBLEM, CheckerTestCase
 from tests.helpers.process import finish_process, start_process
 from tests.helpers.solutions import REFERENCE
-from tests.judge import linux
+from tests.judge import landlock
 from tests.judge.interpreter import Interpreter
 from tests.judge.paths import PROJECT_ROOT
 from tests.judge.policy import find_readable_paths
@@ -21,11 +21,11 @@ from tests.judge.solution import load_solution
 
 def require_abi(version):
     """Return a decorator that skips a test on a Landlock ABI below version."""
-    has_abi = linux.get_landlock_abi() >= version
+    has_abi = landlock.get_abi() >= version
     return unittest.skipUnless(has_abi, f"needs Landlock ABI {version}")
 
 
-@unittest.skipIf(LANDLOCK_PROBLEM, LANDLOCK_PROBLEM)
+@unittest.skipIf(SANDBOX_PROBLEM, SANDBOX_PROBLEM)
 class LandlockTests(CheckerTestCase):
     def write_statement(self, statement):
         """Write a correct solution that executes statement first."""
@@ -150,7 +150,7 @@ class ReadablePathTests(CheckerTestCase):
 class NoLandlockTests(CheckerTestCase):
     def setUp(self):
         super().setUp()
-        self.get_abi = self.enterContext(patch.object(linux, "get_landlock_abi"))
+        self.get_abi = self.enterContext(patch.object(landlock, "get_abi"))
         self.get_abi.return_value = 0
         source = f"open({str(self.cases_path)!r}).close()\n{REFERENCE}"
         self.paths = [self.write_solution(source), self.write_solution(source)]

@@ -15,11 +15,11 @@ from tests.helpers.process import PYTHON, start_process
 from tests.helpers.samples import INPUT, REPORT
 from tests.judge import cases
 from tests.judge.paths import PROJECT_ROOT
-from tests.judge.policy import find_landlock_problem
+from tests.judge.policy import find_sandbox_problem
 
 VARIABLES = {"EP01_03_CASES": "", "EP01_03_PYTHON": PYTHON, "PYTHONIOENCODING": "utf-8"}
-LANDLOCK_PROBLEM = find_landlock_problem()
-CLASS_OPTIONS = ["--no-sandbox"] if LANDLOCK_PROBLEM else []
+SANDBOX_PROBLEM = find_sandbox_problem()
+CLASS_OPTIONS = ["--no-sandbox"] if SANDBOX_PROBLEM else []
 
 
 def serialize_case(name, input_data=INPUT, expected=REPORT):

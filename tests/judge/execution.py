@@ -12,7 +12,13 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import IO, NamedTuple
 
-from tests.judge.sandbox import Process, Sandbox, copy_solution, start_process
+from tests.judge.sandbox import (
+    LAUNCH_INPUT,
+    Process,
+    Sandbox,
+    copy_solution,
+    open_launcher,
+)
 from tests.judge.solution import Solution
 
 CASE_TIMEOUT_SECONDS = 5  # As in the TestSuite.
@@ -84,7 +90,7 @@ def run_process(process: Process, input_data: bytes, cancellation: Event) -> Run
     """Send input_data to process, and collect its output. It is dead on return."""
     output, errors = bytearray(), bytearray()
     try:
-        start_thread(write_pipe, process.stdin, input_data)
+        start_thread(write_pipe, process.stdin, LAUNCH_INPUT + input_data)
         reader = start_thread(collect_output, process, output, errors)
         join_with_timeout(reader, cancellation)
         has_timed_out = reader.is_alive()
@@ -113,11 +119,14 @@ def open_executor(
     sandbox: Sandbox, solution: Solution, cancellation: Event
 ) -> Iterator[Executor]:
     """Yield an executor for solution. As on the judges, its runs share one copy."""
-    with copy_solution(sandbox, solution) as script:
+    with (
+        copy_solution(sandbox, solution) as script,
+        open_launcher(sandbox, script) as launch,
+    ):
 
         def execute_copy(input_data: bytes, stderr: int) -> Run:
             try:
-                process = start_process(sandbox, script, stderr)
+                process = launch(stderr)
             except OSError as error:  # An earlier run may have removed the copy.
                 run = Run(CANNOT_EXECUTE_STATUS, os.fsencode(str(error)))
             else:
@@ -136,5 +145,5 @@ def verify_sandbox(sandbox: Sandbox) -> None:
         cause = run.output.decode(errors="backslashreplace").strip() or "no output"
         raise ValueError(
             f"{sandbox.interpreter.executable} fails in the sandbox "
-            f"(--no-sandbox turns Landlock off): {cause}"
+            f"(--no-sandbox turns it off): {cause}"
         )

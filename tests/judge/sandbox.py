@@ -1,18 +1,20 @@
-"""Start a solution in isolation: from a copy, with limits, and under Landlock."""
+"""Start a solution in isolation: from a copy, with limits, Landlock and seccomp."""
 
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from tests.judge import linux
+from tests.judge import landlock, linux, seccomp
 from tests.judge.interpreter import INSTALLATION_VARIABLES, Interpreter
 from tests.judge.orphans import kill_orphans_on_exit
+from tests.judge.policy import build_rules
 from tests.judge.solution import Solution
 
 MAX_DATA_BYTES = 1024**3
@@ -20,11 +22,14 @@ MAX_FILE_BYTES = 16 * 1024**2
 
 # A shell sets the limits before Python starts: preexec_fn is unsafe with threads.
 # ulimit fails if the user's own limit is lower, and then that limit applies.
-LIMITS_SCRIPT = f"""\
+# The shell then waits for one line, so that the checker decides when Python starts.
+LAUNCH_SCRIPT = f"""\
 ulimit -d {MAX_DATA_BYTES // 1024} 2>/dev/null
 ulimit -f {MAX_FILE_BYTES // 512} 2>/dev/null
+read -r line || exit
 exec "$@"
 """
+LAUNCH_INPUT = b"\n" if sys.platform == "linux" else b""
 
 INHERITED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", *INSTALLATION_VARIABLES)
 DIRECTORY_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
@@ -33,15 +38,19 @@ FIXED_VARIABLES = {
     "PYTHONIOENCODING": "utf-8",
     "PYTHONUNBUFFERED": "1",  # Keep stdout and stderr in order, as on VPL's terminal.
     "OMP_NUM_THREADS": "1",  # NumPy's buffer for each core counts as data memory.
+    "JOBLIB_MULTIPROCESSING": "0",  # Or scikit-learn warns that /dev/shm is denied.
+    "USER": "student",  # Looking up a network account's name needs a socket.
 }
 
 type Process = subprocess.Popen[bytes]
+# It takes subprocess.STDOUT or subprocess.PIPE for stderr.
+type Launcher = Callable[[int], Process]
 
 
 class Sandbox(NamedTuple):
     interpreter: Interpreter
     directory: Path  # The parent of the copies.
-    readable_paths: list[Path] | None  # None turns Landlock off.
+    readable_paths: list[Path] | None  # None turns Landlock and seccomp off.
 
 
 @contextmanager
@@ -82,10 +91,10 @@ def build_environment(interpreter: Interpreter, directory: Path) -> dict[str, st
 
 
 def spawn_python(interpreter: Interpreter, script: Path, stderr: int) -> Process:
-    """Start script in a session of its own, under the limits of the calling thread."""
+    """Start script in its own session. It must first be sent LAUNCH_INPUT."""
     command = [interpreter.executable, str(script)]
     if sys.platform == "linux":
-        command = ["/bin/sh", "-c", LIMITS_SCRIPT, "sh", *command]
+        command = ["/bin/sh", "-c", LAUNCH_SCRIPT, "sh", *command]
     return subprocess.Popen(
         command,
         cwd=script.parent,
@@ -97,16 +106,29 @@ def spawn_python(interpreter: Interpreter, script: Path, stderr: int) -> Process
     )
 
 
-def start_process(sandbox: Sandbox, script: Path, stderr: int) -> Process:
-    """Start script, the main file of a copy. stderr is as in subprocess.Popen."""
-    if sandbox.readable_paths is None:
-        return spawn_python(sandbox.interpreter, script, stderr)
-    rules = [(path, linux.ACCESS_READ) for path in sandbox.readable_paths]
-    rules += [(path, linux.ACCESS_ALL) for path in (script.parent, Path(os.devnull))]
+def launch_restricted(ruleset: int, launch: Launcher, stderr: int) -> Process:
+    """Call launch in a new, restricted thread, which has exited on return.
 
-    def start_restricted() -> Process:
-        linux.restrict_thread(rules)
-        return spawn_python(sandbox.interpreter, script, stderr)
+    The thread shares the solution's Landlock domain, so the solution could signal it.
+    """
+
+    def restrict_and_launch() -> Process:
+        linux.drop_privileges()
+        landlock.restrict_thread(ruleset)
+        seccomp.restrict_thread()
+        return launch(stderr)
 
     with ThreadPoolExecutor(max_workers=1) as single_use_executor:
-        return single_use_executor.submit(start_restricted).result()
+        return single_use_executor.submit(restrict_and_launch).result()
+
+
+@contextmanager
+def open_launcher(sandbox: Sandbox, script: Path) -> Iterator[Launcher]:
+    """Yield a launcher for script, the main file of a copy."""
+    launch = partial(spawn_python, sandbox.interpreter, script)
+    if sandbox.readable_paths is None:
+        yield launch
+        return
+    rules = build_rules(sandbox.readable_paths, script.parent)
+    with landlock.open_ruleset(rules) as ruleset:
+        yield partial(launch_restricted, ruleset, launch)
