@@ -8,21 +8,25 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
+if sys.version_info < (3, 13):  # noqa: UP036 - The imports below would fail.
+    version = sys.version.split()[0]
+    print(f"error: expected Python 3.13 or later, found {version}", file=sys.stderr)
+    sys.exit(2)
+
 if not __package__:  # Run as a script, so the package is not on sys.path.
     sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
     import tests  # noqa: F401
 
     del sys.path[0]  # Otherwise, a random.py there would replace the standard module.
 
-from tests.judge.discovery import SkippedPath, find_entries
+from tests.judge.discovery import find_entries
 from tests.judge.execution import verify_sandbox
-from tests.judge.grading import Grade
+from tests.judge.grading import Grade, Result
 from tests.judge.interpreter import resolve_interpreter
 from tests.judge.policy import select_readable_paths
 from tests.judge.reporting import (
     format_details,
     format_for_terminal,
-    format_skipped_path,
     format_summary,
 )
 from tests.judge.sandbox import open_sandbox
@@ -60,7 +64,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
         "paths",
         nargs="+",
         metavar="PATH",
-        help="a solution, or a directory for every .py file under it",
+        help="a solution, or a directory of solutions",
     )
     parser.add_argument(
         "--no-sandbox",
@@ -102,16 +106,13 @@ def defer_termination() -> Iterator[Callable[[], None]]:
 
 
 def print_results(
-    results: Iterable[Grade | SkippedPath], format_grade: Callable[[Grade], str]
+    results: Iterable[Result], format_result: Callable[[Result], str]
 ) -> int:
     """Print each result as it arrives, and return the exit status."""
     exit_status = 0
     for result in results:
-        if isinstance(result, SkippedPath):
-            print(format_skipped_path(result), flush=True)
-        else:
-            print(format_grade(result), flush=True)
-        if isinstance(result, SkippedPath) or result.failures:
+        print(format_result(result), flush=True)
+        if not isinstance(result, Grade) or result.failures:
             exit_status = 1
     return exit_status
 
@@ -125,7 +126,7 @@ def check_solutions(options: argparse.Namespace) -> int:
     readable_paths = None
     if not options.no_sandbox:
         readable_paths = select_readable_paths(interpreter, solutions)
-    format_grade = format_details if len(entries) == 1 else format_summary
+    format_result = format_details if len(entries) == 1 else format_summary
     with (
         defer_termination() as exit_if_signaled,
         open_sandbox(interpreter, readable_paths) as sandbox,
@@ -133,7 +134,7 @@ def check_solutions(options: argparse.Namespace) -> int:
         verify_sandbox(sandbox)
         results = grade_entries(entries, cases, sandbox, poll=exit_if_signaled)
         with closing(results):
-            return print_results(results, format_grade)
+            return print_results(results, format_result)
 
 
 def main(arguments: list[str]) -> int:
@@ -146,7 +147,8 @@ def main(arguments: list[str]) -> int:
         return 130
     except BrokenPipeError:
         os._exit(141)  # sys.exit would flush to the closed pipe again.
-    except (OSError, ValueError) as error:
+    except (OSError, RuntimeError, ValueError) as error:
+        # A thread that cannot start raises RuntimeError.
         print("error:", format_for_terminal(str(error)), file=sys.stderr)
         return 2
 

@@ -3,6 +3,7 @@
 import ast
 import os
 import subprocess
+import tracemalloc
 from pathlib import Path
 from unittest.mock import patch
 
@@ -10,6 +11,7 @@ from tests.helpers.checker import CheckerTestCase
 from tests.helpers.executors import create_solution, open_real_executor
 from tests.helpers.process import PYTHON, require_linux
 from tests.helpers.solutions import REFERENCE
+from tests.judge.imports import find_imports
 from tests.judge.solution import load_solution
 
 NO_SANDBOX = "--no-sandbox"
@@ -56,7 +58,8 @@ class CopyTests(CheckerTestCase):
         source = "import os; os.makedirs('x/y'); os.chmod('x', 0); os.chmod('.', 0)"
         Path("tmp").mkdir()
         with patch("tempfile.tempdir", str(self.directory / "tmp")):
-            self.assertEqual(self.run_checker(self.write_solution(source))[0], 1)
+            path = self.write_solution(source)
+            self.assertEqual(self.run_checker(NO_SANDBOX, path)[0], 1)
         self.assertEqual(os.listdir("tmp"), [])
 
     @require_linux
@@ -73,6 +76,11 @@ class ModuleTests(CheckerTestCase):
             self.write_file(f"class/{name}.py", "raise SystemExit(9)")
         source = "import random, statistics\n" + REFERENCE
         self.assert_passes(self.write_file("class/mine.py", source))
+
+    def test_a_solution_with_the_courses_name_can_replace_a_standard_module(self):
+        self.write_file("a/statistics.py", REFERENCE)
+        source = "from statistics import main\nmain()"
+        self.assert_passes(self.write_file("a/EP01_03.py", source))
 
     def test_a_solution_can_import_its_own_modules(self):
         self.write_file("a/metrics/report.py", REFERENCE)
@@ -92,23 +100,49 @@ class ModuleTests(CheckerTestCase):
             "pkg/four.py": "",
             "star/five.py": "",
         }
-        others = dict.fromkeys(["os.py", "unused.py", "pkg/unused.py", "two.py"], "")
+        others = dict.fromkeys(["unused.py", "pkg/unused.py", "two.py"], "")
         for name, source in (imported | others).items():
             self.write_file(Path("a", name), source)
         expected = {Path(name): source.encode() for name, source in imported.items()}
         self.assertEqual(load_solution(Path("a/EP01_03.py")).files, expected)
+
+    def test_each_syntax_of_an_import_is_found(self):
+        for source, expected in [
+            (b"import a.b as c, d", ["a.b", "d"]),
+            (b"from a import (\n  b as c,  # import x\n  d,\n)", ["a.b", "a.d"]),
+            (b"x = 1; import a\nif x: import \\\n b", ["a", "b"]),
+            (b"lazy import a\nlazy from b import c", ["a", "b.c"]),
+            (b"from . import a\nfrom ...b import*", ["p.q.r.a", "p.b.*"]),
+            (b"from important import imports", ["important.imports"]),
+            (b"\xef\xbb\xbfimport a\rimport b\r\n", ["a", "b"]),
+            (b"# coding: cp1252\nimport m\xe9dia", ["média"]),
+            (b"'import a'\nf'import {b}'\n# import c\nyield from d", []),
+            (b"import a\nsyntax of a later ? release\n(", ["a"]),
+        ]:
+            with self.subTest(source):
+                names = find_imports(source, package=("p", "q", "r"))
+                self.assertEqual(list(map(".".join, names)), expected)
+
+    def test_a_long_dotted_name_takes_little_memory(self):
+        path = self.write_solution("import a" + ".a" * 10_000)  # Its tree takes 100 MB.
+        tracemalloc.start()
+        self.addCleanup(tracemalloc.stop)
+        load_solution(path)
+        self.assertLess(tracemalloc.get_traced_memory()[1], 5 * 2**20)
 
     def test_a_source_that_cannot_be_parsed_is_still_loaded(self):
         for source in [
             b"\0",
             b"\xff",
             b"(" * 1000,
-            b"1" + b"+1" * 50_000,
-            b"-" * 50_000,
+            b"# coding: utf-9",
+            b"# coding: rot13",
+            b"if 1:\n    a\n  b",
+            b"import .\nfrom import\nimport ,",
         ]:
             with self.subTest(source[:5]):
                 solution = load_solution(self.write_solution(source))
-                self.assertEqual(solution.get_source(), source)
+                self.assertEqual(solution.files, {Path("EP01_03.py"): source})
 
 
 class EnvironmentTests(CheckerTestCase):
@@ -120,6 +154,16 @@ class EnvironmentTests(CheckerTestCase):
             environment = evaluate_expression("dict(os.environ)")
         actual = {name: environment.get(name) for name in allowed | denied}
         self.assertEqual(actual, allowed | dict.fromkeys(denied))
+
+    def test_libraries_are_told_to_start_no_threads_or_processes(self):
+        expected = {"OMP_NUM_THREADS": "1", "JOBLIB_MULTIPROCESSING": "0"}
+        environment = evaluate_expression("dict(os.environ)")
+        self.assertEqual({name: environment.get(name) for name in expected}, expected)
+
+    def test_the_user_has_a_name_without_an_entry_in_etc_passwd(self):
+        self.assertEqual(
+            evaluate_expression("__import__('getpass').getuser()"), "student"
+        )
 
     def test_the_home_and_temporary_directories_are_the_copy(self):
         expression = "[os.getcwd(), os.path.expanduser('~'), tempfile.gettempdir()]"

@@ -1,8 +1,11 @@
 """How the checker describes a failure."""
 
+import os
 import unittest
+from pathlib import Path
 from unittest.mock import Mock
 
+from tests.helpers.checker import CheckerTestCase
 from tests.helpers.executors import (
     CASES,
     FIRST_CASE,
@@ -19,6 +22,16 @@ from tests.judge.cases import Case
 from tests.judge.execution import Run
 from tests.judge.grading import grade_solution
 from tests.judge.reporting import format_details, format_summary
+
+# What Python prints if it has no memory left to format the exception.
+OBJECT_DUMP = b"""\
+object address  : 0x7fdc1514d180
+object refcount : 3
+object type     : 0x7fdc158f4de0
+object type name: MemoryError
+object repr     : MemoryError()
+lost sys.stderr
+"""
 
 
 def diagnose_statement(statement, **options):
@@ -55,6 +68,28 @@ class DetailTests(unittest.TestCase):
             skipped, "Cases not run after a timeout, and counted as failed: 14"
         )
         self.assertEqual(score, f"{SOLUTION_PATH}: 1/16")
+
+    def test_no_case_runs_after_a_memory_error(self):
+        frame = f'  File "{Path("/", SOLUTION_PATH)}", line 1, in <module>\n'.encode()
+        crash = ["  crashed at line 1: fill()", "  MemoryError"]
+        numpy_error = "numpy._core._exceptions._ArrayMemoryError: Unable to allocate"
+        for output, expected in [
+            (frame + b"    fill()\nMemoryError\n", crash),
+            (frame + b"    fill()\n" + OBJECT_DUMP, crash),
+            (frame.rstrip() + OBJECT_DUMP, crash),
+            (OBJECT_DUMP, ["  MemoryError"]),
+            (frame + numpy_error.encode(), [crash[0], f"  {numpy_error}"]),
+        ]:
+            with self.subTest(output):
+                execute = Mock(side_effect=[Run(1, output)])
+                grade = grade_solution(create_solution("fill()"), CASES, execute)
+                lines = format_details(grade).splitlines()
+                self.assertEqual(lines[1 : 1 + len(expected)], expected)
+                self.assertStartsWith(lines[-2], "Cases not run after a MemoryError")
+                self.assertEndsWith(
+                    format_summary(grade),
+                    "(crash: MemoryError), cases not run after a MemoryError: 15",
+                )
 
     def test_a_character_that_is_not_in_the_report_is_escaped(self):
         for original, confusable, expected in [
@@ -159,11 +194,9 @@ class RealProcessTests(unittest.TestCase):
             location, _ = self.diagnose_process(f"# coding: cp1252\n{line}\n", "cp1252")
             self.assertStartsWith(location, "crashed at line 2: ")
 
-    def test_no_line_is_named_if_the_traceback_has_none(self):
-        (line,) = self.diagnose_process("# coding: utf-9\nn = 1\n")
-        self.assertRegex(
-            line, r"\Aended with exit status 1, after: SyntaxError: .*utf-9"
-        )
+    def test_an_unknown_encoding_is_named(self):
+        lines = self.diagnose_process("# coding: utf-9\nn = 1\n")
+        self.assertRegex(lines[-1], r"SyntaxError: .*utf-9")
 
     @require_linux
     def test_a_solution_that_is_killed_after_a_correct_report_fails(self):
@@ -171,3 +204,37 @@ class RealProcessTests(unittest.TestCase):
         grade = grade_source(source, executor=open_real_executor)
         self.assertIn("\n  killed by signal 9\n", format_details(grade))
         self.assertEndsWith(format_summary(grade), "(crash: signal 9)")
+
+
+class HelperModuleTests(CheckerTestCase):
+    def diagnose_helper(self, source):
+        """Return the cause of the failure of a solution with the module source."""
+        # The main file is not UTF-8 either, but it declares its encoding.
+        main_source = b"# coding: cp1252\nimport lib.helper  # \xe3\nlib.helper.f(len)"
+        self.write_file("a/lib/helper.py", source)
+        _, output, _ = self.run_checker(self.write_file("a/EP01_03.py", main_source))
+        return output.replace(os.sep + "helper", "/helper").splitlines()[1:3]
+
+    def test_an_error_gets_the_line_and_the_name_of_the_module(self):
+        for source, line_number, exception in [
+            ("import json\ndef f(g):\n    json.loads('x')\n", 3, "JSONDecodeError"),
+            ("n = 1\n1 / 0\n", 2, "ZeroDivisionError"),
+            ("n = 1\n\n\n\nif n\n", 5, "SyntaxError"),
+            ("#\n# coding: utf-9\n", 2, "SyntaxError"),
+        ]:
+            with self.subTest(source):
+                location, message = self.diagnose_helper(source)
+                text = source.splitlines()[line_number - 1].strip()
+                expected = f"  crashed at line {line_number} of lib/helper.py: {text}"
+                self.assertEqual(location, expected)
+                self.assertIn(f"{exception}: ", message)
+
+    def test_a_module_that_is_not_utf_8_is_named(self):
+        for source, line_number in [
+            ("n = 1\n\nprint('ã')".encode("cp1252"), 3),
+            ("# coding: ascii\nprint('ã')".encode("cp1252"), 2),
+            ("n = 1".encode("utf-16"), 1),
+        ]:
+            with self.subTest(source):
+                expected = f"  line {line_number} of lib/helper.py is not UTF-8: "
+                self.assertStartsWith(self.diagnose_helper(source)[0], expected)

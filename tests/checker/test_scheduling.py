@@ -2,18 +2,36 @@
 
 import unittest
 from contextlib import nullcontext
+from itertools import count
+from pathlib import Path
 from threading import Event
 from unittest.mock import Mock, patch
 
 from tests.helpers.process import TIMEOUT_SECONDS
 from tests.judge import scheduling
+from tests.judge.diagnostics import Diagnosis, Verdict
+from tests.judge.grading import Failure, Grade
+from tests.judge.solution import Solution
+
+TIMEOUT_GRADE = Grade(Path(), 1, 0, [Failure(None, Diagnosis(Verdict.TIMEOUT))], None)
+
+
+def grade_names(names, grade_name, poll):
+    """Schedule a solution for each of names on two workers, and return the results."""
+    solutions = [Solution(name, name, {}) for name in names]
+    with (
+        patch("os.process_cpu_count", return_value=2),
+        patch.object(scheduling, "open_executor", lambda *_: nullcontext()),
+        patch.object(scheduling, "grade_solution", lambda x, *_: grade_name(x.path)),
+    ):
+        return list(scheduling.grade_entries(solutions, [], None, poll))
 
 
 class SchedulingTests(unittest.TestCase):
     def test_a_result_waits_for_an_earlier_one_that_finishes_later(self):
         has_last_started = Event()
 
-        def grade_solution(name, cases, execute):
+        def grade_name(name):
             if name == "first":
                 self.assertTrue(has_last_started.wait(TIMEOUT_SECONDS))
             if name == "last":
@@ -21,10 +39,32 @@ class SchedulingTests(unittest.TestCase):
             return name
 
         names = ["first", "second", "last"]
-        with (
-            patch("os.process_cpu_count", return_value=2),
-            patch.object(scheduling, "open_executor", lambda *_: nullcontext()),
-            patch.object(scheduling, "grade_solution", grade_solution),
-        ):
-            results = list(scheduling.grade_entries(names, [], None, poll=Mock()))
-        self.assertEqual(results, names)
+        self.assertEqual(grade_names(names, grade_name, poll=Mock()), names)
+
+    def test_a_timeout_is_retried_when_no_other_solution_is_running(self):
+        has_second_started, may_finish, events = Event(), Event(), []
+        polls_after_timeout = count()
+
+        def grade_name(name):
+            if name == "first" and "timeout" not in events:
+                self.assertTrue(has_second_started.wait(TIMEOUT_SECONDS))
+                events.append("timeout")
+                return TIMEOUT_GRADE
+            events.append(f"start {name}")
+            has_second_started.set()
+            self.assertTrue(may_finish.wait(TIMEOUT_SECONDS))
+            events.append(f"end {name}")
+            return name
+
+        def poll():
+            if "timeout" in events and next(polls_after_timeout) == 3:
+                may_finish.set()
+
+        names = ["first", "second", "third", "fourth", "fifth"]
+        self.assertEqual(grade_names(names, grade_name, poll), names)
+        self.assertEqual(len(events), 1 + 2 * len(names))
+        index = events.index("start first")
+        self.assertEqual(events[index + 1], "end first")
+        for name in names:
+            has_started = f"start {name}" in events[:index]
+            self.assertEqual(f"end {name}" in events[:index], has_started)

@@ -2,13 +2,14 @@
 
 import os
 import signal
+import subprocess
 from itertools import combinations
 from pathlib import Path
 from unittest.mock import patch
 
 from tests.helpers.checker import CLASS_OPTIONS, CheckerTestCase, serialize_case
 from tests.helpers.executors import (
-    FIRST_CASE,
+    create_solution,
     diagnose_source,
     grade_source,
     open_real_executor,
@@ -34,6 +35,18 @@ for is_escaping in (False, True):
     options = dict(start_new_session=is_escaping, stdout=subprocess.DEVNULL, stderr=-2)
     pids.append(subprocess.Popen(["sleep", "120"], **options).pid)
 """
+# Each of three processes is in a session of its own, and is the parent of the next.
+START_ORPHAN_CHAIN = """\
+import os, time
+if os.fork() == 0:
+    for depth in range(3):
+        os.setsid()
+        print(os.getpid())
+        if depth == 2 or os.fork():
+            break
+    os.closerange(0, 3)
+    time.sleep(120)
+"""
 WAIT_FOR_RELEASE = """\
 with open("incomplete", "w") as file:
     print(*pids, file=file)
@@ -48,13 +61,6 @@ def is_running(pid):
 
 
 class LimitTests(CheckerTestCase):
-    def test_the_solution_after_a_timeout_runs(self):
-        paths = [self.write_solution(x) for x in ("while True: pass", REFERENCE)]
-        with patch.object(execution, "CASE_TIMEOUT_SECONDS", 2 * SHORT_TIMEOUT_SECONDS):
-            result = self.check_class(*paths)
-        failure = f"0/1, first failed: {FIRST_CASE.name} (timeout)"
-        self.assertEqual(result, (1, f"{paths[0]}: {failure}\n{paths[1]}: 1/1\n", ""))
-
     def test_a_solution_that_closes_its_output_still_times_out(self):
         source = "import os, time; os.close(1); os.close(2); time.sleep(120)"
         with patch.object(execution, "CASE_TIMEOUT_SECONDS", SHORT_TIMEOUT_SECONDS):
@@ -80,6 +86,21 @@ class LimitTests(CheckerTestCase):
         self.write_file(self.cases_path, case)
         prefix = "import sys; print(99_000 * '.'); print(99_000 * '.', file=sys.stderr)"
         self.assert_passes(self.write_solution(f"{prefix}\n{REFERENCE}"))
+
+    @require_linux
+    def test_the_process_group_is_killed_after_each_run(self):
+        solution = create_solution(START_CHILDREN + "print(pids[1])")
+        with open_real_executor(solution) as execute:
+            path = Path("/proc", str(int(execute(b"", subprocess.PIPE).output)), "stat")
+            # The checker has adopted it, so it stays a zombie until the check ends.
+            self.assertTrue(wait_until(lambda: path.read_text().split()[2] == "Z"))
+
+    @require_linux
+    def test_the_descendants_of_an_orphan_are_killed_too(self):
+        with open_real_executor(create_solution(START_ORPHAN_CHAIN)) as execute:
+            pids = execute(b"", subprocess.PIPE).output.decode().split()
+            self.assertEqual(list(map(is_running, pids)), [True] * 3)
+        self.assertEqual(list(map(is_running, pids)), [False] * 3)
 
     @require_linux
     def test_no_child_of_a_solution_outlives_the_check(self):

@@ -7,13 +7,14 @@ from unittest.mock import Mock, call
 
 from tests.helpers.executors import CASES, FIRST_CASE, create_solution, grade_source
 from tests.helpers.samples import REPORT
-from tests.helpers.solutions import TESTSUITE_FAILURES, apply_edit
+from tests.helpers.solutions import DIVISION, TESTSUITE_FAILURES, apply_edit
 from tests.judge import testsuite
 from tests.judge.execution import Run
 from tests.judge.grading import grade_solution
 from tests.judge.reporting import format_details, format_summary
 
-HEADER = "Note: the TestSuite fails this solution. "
+HEADER = f"Note: the TestSuite fails this solution on {FIRST_CASE.name}."
+(ZERO_DENOMINATOR_CASE,) = [x for x in CASES if x.name == "every_truth_is_0"]
 
 
 class RuleTests(unittest.TestCase):
@@ -59,11 +60,28 @@ class NoteTests(unittest.TestCase):
                 summary = f"{grade.path}: 1/1, but the TestSuite fails it"
                 self.assertEqual(format_summary(grade), summary)
 
+    def grade_warning(self, stream):
+        """Grade a solution that prints a digit on stream at each zero denominator."""
+        warning = f"print('divisão por 0', file=sys.{stream}) or 0.0"
+        edit = {DIVISION: DIVISION.replace("0.0", f"({warning})")}
+        return grade_source(apply_edit(edit), [FIRST_CASE, ZERO_DENOMINATOR_CASE])
+
+    def test_a_digit_in_a_later_case_gets_a_note_that_names_the_case(self):
+        lines = format_details(self.grade_warning("stdout")).splitlines()
+        header = HEADER.replace(FIRST_CASE.name, ZERO_DENOMINATOR_CASE.name)
+        self.assertEqual((lines[0], lines[3]), (header, "  got:      divisão por 0"))
+        self.assertEndsWith(lines[-1], ": 2/2")
+
+    def test_a_digit_on_standard_error_gets_no_note(self):
+        grade = self.grade_warning("stderr")
+        self.assertEqual(format_details(grade), f"{grade.path}: 2/2")
+
     def test_the_whole_note_on_a_layout(self):
         grade = grade_source(apply_edit(TESTSUITE_FAILURES["F1 Score"][0]))
         line = FIRST_CASE.expected.decode().splitlines()[9]
         expected = [
-            HEADER + "It finds other numbers in standard output:",
+            HEADER,
+            "It finds other numbers in standard output:",
             f"  expected: {line}",
             f"  got:      {line.replace('-', ' ')}",
             f"{grade.path}: 1/1",
@@ -76,7 +94,8 @@ class NoteTests(unittest.TestCase):
         )
         grade = grade_source(source)
         expected = [
-            HEADER + "It sends no blank line after the samples:",
+            HEADER,
+            "It sends no blank line after the samples:",
             "  crashed at line 1: while input(): pass",
             "  EOFError: EOF when reading a line",
             f"{grade.path}: 1/1",

@@ -13,6 +13,7 @@ from tests import check
 from tests.helpers.executors import FIRST_CASE
 from tests.helpers.process import PYTHON, start_process
 from tests.helpers.samples import INPUT, REPORT
+from tests.helpers.solutions import REFERENCE
 from tests.judge import cases
 from tests.judge.paths import PROJECT_ROOT
 from tests.judge.policy import find_sandbox_problem
@@ -20,6 +21,7 @@ from tests.judge.policy import find_sandbox_problem
 VARIABLES = {"EP01_03_CASES": "", "EP01_03_PYTHON": PYTHON, "PYTHONIOENCODING": "utf-8"}
 SANDBOX_PROBLEM = find_sandbox_problem()
 CLASS_OPTIONS = ["--no-sandbox"] if SANDBOX_PROBLEM else []
+DENIED = "not checked (denied by the sandbox)"
 
 
 def serialize_case(name, input_data=INPUT, expected=REPORT):
@@ -89,3 +91,24 @@ class CheckerTestCase(unittest.TestCase):
         exit_status, output, error = self.run_checker(*arguments, **variables)
         self.assertEqual((exit_status, output), (2, ""))
         self.assertRegex(error, rf"\Aerror: .*{cause}.*\n\Z")
+
+
+@unittest.skipIf(SANDBOX_PROBLEM, SANDBOX_PROBLEM)
+class SandboxTestCase(CheckerTestCase):
+    """These tests need Landlock and seccomp."""
+
+    def write_statement(self, statement):
+        """Write a correct solution that executes statement first."""
+        return self.write_solution(f"import os, socket\n{statement}\n{REFERENCE}")
+
+    def assert_denied(self, *statements):
+        """Assert that each statement raises PermissionError in a solution."""
+        template = "try: {}\nexcept PermissionError: pass\nelse: exit({!r})"
+        blocks = [template.format(x, f"allowed: {x}") for x in statements]
+        self.assert_passes(self.write_statement("\n".join(blocks)))
+
+    def assert_denied_only_by_the_sandbox(self, statement):
+        """Assert that statement gets no score, and full marks with --no-sandbox."""
+        path = self.write_statement(statement)
+        self.assertEndsWith(self.run_checker(path)[1], f"{path}: {DENIED}\n")
+        self.assert_passes(path, "--no-sandbox")

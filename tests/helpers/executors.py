@@ -36,7 +36,8 @@ def create_solution(source, encoding="utf-8"):
 def execute_source(solution):
     """Execute solution as the main module, and return its exit status."""
     try:
-        code = compile_cached(solution.get_source(), str(solution.real_path), "exec")
+        source = solution.files[solution.get_main_path()]
+        code = compile_cached(source, str(solution.real_path), "exec")
         exec(code, {"__name__": "__main__"})
     except SystemExit as request:
         if not isinstance(request.code, str):

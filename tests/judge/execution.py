@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -32,6 +31,7 @@ class Run(NamedTuple):
     output: bytes
     error_output: bytes = b""  # Empty if stderr is merged into output.
     exceeds_output_limit: bool = False
+    is_restricted: bool = False  # By Landlock and seccomp.
 
 
 # It takes the input, and subprocess.STDOUT or subprocess.PIPE for stderr.
@@ -52,15 +52,17 @@ def write_pipe(pipe: IO[bytes], data: bytes) -> None:
 
 
 def read_pipe(pipe: IO[bytes] | None, output: bytearray) -> None:
-    """Append pipe to output, up to EOF or one byte over the output limit."""
+    """Append pipe to output, as it arrives, up to EOF or past the output limit."""
     if pipe:
         with pipe:
-            output.extend(pipe.read(MAX_OUTPUT_BYTES + 1))
+            while len(output) <= MAX_OUTPUT_BYTES:
+                if not (chunk := os.read(pipe.fileno(), MAX_OUTPUT_BYTES)):
+                    break
+                output.extend(chunk)
 
 
-def collect_output(process: Process, output: bytearray, errors: bytearray) -> None:
-    """Read stdout and stderr, until process exits or exceeds the output limit."""
-    error_reader = start_thread(read_pipe, process.stderr, errors)
+def collect_output(process: Process, output: bytearray, error_reader: Thread) -> None:
+    """Read stdout, until process exits or exceeds the output limit."""
     read_pipe(process.stdout, output)
     if len(output) <= MAX_OUTPUT_BYTES:
         error_reader.join()
@@ -69,12 +71,13 @@ def collect_output(process: Process, output: bytearray, errors: bytearray) -> No
 
 def join_with_timeout(thread: Thread, cancellation: Event) -> None:
     """Wait for thread, for at most the timeout. Raise CancelledError if cancelled."""
-    deadline = time.monotonic() + CASE_TIMEOUT_SECONDS
-    while not cancellation.is_set():
+    # It counts intervals, as a clock would also run while the checker is suspended.
+    for _ in range(round(CASE_TIMEOUT_SECONDS / POLL_INTERVAL_SECONDS)):
+        if cancellation.is_set():
+            raise CancelledError
         thread.join(POLL_INTERVAL_SECONDS)
-        if not thread.is_alive() or time.monotonic() >= deadline:
+        if not thread.is_alive():
             return
-    raise CancelledError
 
 
 def kill_process_group(process: Process) -> None:
@@ -91,7 +94,8 @@ def run_process(process: Process, input_data: bytes, cancellation: Event) -> Run
     output, errors = bytearray(), bytearray()
     try:
         start_thread(write_pipe, process.stdin, LAUNCH_INPUT + input_data)
-        reader = start_thread(collect_output, process, output, errors)
+        error_reader = start_thread(read_pipe, process.stderr, errors)
+        reader = start_thread(collect_output, process, output, error_reader)
         join_with_timeout(reader, cancellation)
         has_timed_out = reader.is_alive()
     finally:
@@ -127,10 +131,14 @@ def open_executor(
         def execute_copy(input_data: bytes, stderr: int) -> Run:
             try:
                 process = launch(stderr)
-            except OSError as error:  # An earlier run may have removed the copy.
+            except OSError as error:
+                if os.path.isfile(script):
+                    raise type(error)(f"cannot start a process: {error}") from None
+                # An earlier run has removed or locked its own copy.
                 run = Run(CANNOT_EXECUTE_STATUS, os.fsencode(str(error)))
             else:
                 run = run_process(process, input_data, cancellation)
+            run = run._replace(is_restricted=sandbox.readable_paths is not None)
             return replace_path(run, script.parent, solution.real_path.parent)
 
         yield execute_copy
@@ -139,8 +147,12 @@ def open_executor(
 def verify_sandbox(sandbox: Sandbox) -> None:
     """Raise ValueError if an empty program fails, as every solution then would."""
     path = Path("empty.py")
-    with open_executor(sandbox, Solution(path, path, {path: b""}), Event()) as execute:
-        run = execute(b"", subprocess.STDOUT)
+    solution = Solution(path, path, {path: b""})
+    try:
+        with open_executor(sandbox, solution, Event()) as execute:
+            run = execute(b"", subprocess.STDOUT)
+    except PermissionError as error:  # The shell itself may be denied.
+        run = Run(CANNOT_EXECUTE_STATUS, os.fsencode(str(error)))
     if run.exit_status != 0:
         cause = run.output.decode(errors="backslashreplace").strip() or "no output"
         raise ValueError(

@@ -5,11 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.judge.cases import Case
-from tests.judge.comparison import find_word_mismatch
+from tests.judge.comparison import Mismatch, find_word_mismatch
 from tests.judge.diagnostics import Diagnosis, Verdict, diagnose_run
-from tests.judge.execution import Executor
+from tests.judge.discovery import SkippedPath
+from tests.judge.execution import Executor, Run
 from tests.judge.solution import Solution
 from tests.judge.testsuite import find_number_mismatch
+
+# No case runs after these: each could again take the whole timeout or all the memory,
+# or there will be no score.
+FINAL_VERDICTS = (Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY, Verdict.DENIED)
 
 
 class Failure(NamedTuple):
@@ -24,35 +29,67 @@ class Grade(NamedTuple):
     failures: list[Failure]
     testsuite_failure: Failure | None  # Only with full marks.
 
+    def count_skipped_cases(self) -> int:
+        """Return how many cases did not run, after one of FINAL_VERDICTS."""
+        return self.case_count - self.passed_count - len(self.failures)
 
-def run_as_vpl(solution: Solution, case: Case, execute: Executor) -> Diagnosis:
-    """Run case with its whole input, and compare the words of both streams."""
-    run = execute(case.input_data, subprocess.STDOUT)
-    return diagnose_run(solution, run, find_word_mismatch(case.expected, run.output))
-
-
-def run_as_testsuite(solution: Solution, case: Case, execute: Executor) -> Diagnosis:
-    """Run case without its closing blank line, and compare the numbers of stdout."""
-    run = execute(case.input_data.rstrip() + b"\n", subprocess.PIPE)
-    mismatch = find_number_mismatch(case.compute_reference_report(), run.output)
-    return diagnose_run(solution, run, mismatch)
+    def is_load_dependent(self) -> bool:
+        """Return whether other processes may have caused any of the failures."""
+        failures = filter(None, [*self.failures, self.testsuite_failure])
+        return any(failure.diagnosis.is_load_dependent() for failure in failures)
 
 
-def grade_solution(solution: Solution, cases: list[Case], execute: Executor) -> Grade:
-    """Grade solution on cases, up to the first one on which it times out."""
+class Denial(NamedTuple):
+    """A solution that gets no score, because the sandbox may be why it failed."""
+
+    path: Path
+    failure: Failure
+
+
+type Result = Grade | Denial | SkippedPath
+
+
+def find_testsuite_mismatch(case: Case, run: Run) -> Mismatch | None:
+    """Compare the output of run with the report for case, as the TestSuite does."""
+    return find_number_mismatch(case.compute_reference_report(), run.output)
+
+
+def find_testsuite_failure(
+    solution: Solution, cases: list[Case], execute: Executor
+) -> Failure | None:
+    """Run cases without their closing blank line, and compare the numbers of stdout."""
+    for case in cases:
+        run = execute(case.input_data.rstrip() + b"\n", subprocess.PIPE)
+        diagnosis = diagnose_run(solution, run, find_testsuite_mismatch(case, run))
+        if diagnosis.verdict is not Verdict.PASSED:
+            return Failure(case, diagnosis)
+    return None
+
+
+def grade_solution(
+    solution: Solution, cases: list[Case], execute: Executor
+) -> Grade | Denial:
+    """Grade solution on cases as VPL does and, with full marks, as the TestSuite."""
     passed_count = 0
     failures = []
+    testsuite_cases = []
     for case in cases:
-        diagnosis = run_as_vpl(solution, case, execute)
+        run = execute(case.input_data, subprocess.STDOUT)
+        mismatch = find_word_mismatch(case.expected, run.output)
+        diagnosis = diagnose_run(solution, run, mismatch)
         if diagnosis.verdict is Verdict.PASSED:
             passed_count += 1
+            # This output includes stderr, so only a second run can confirm a mismatch.
+            if case is cases[0] or find_testsuite_mismatch(case, run):
+                testsuite_cases.append(case)
         else:
             failures.append(Failure(case, diagnosis))
-        if diagnosis.verdict is Verdict.TIMEOUT:
-            break  # Each remaining case could also take the whole timeout.
+        if diagnosis.verdict in FINAL_VERDICTS:
+            break
     testsuite_failure = None
     if not failures:
-        diagnosis = run_as_testsuite(solution, cases[0], execute)
-        if diagnosis.verdict is not Verdict.PASSED:
-            testsuite_failure = Failure(cases[0], diagnosis)
+        testsuite_failure = find_testsuite_failure(solution, testsuite_cases, execute)
+    last_failure = failures[-1] if failures else testsuite_failure
+    if last_failure and last_failure.diagnosis.verdict is Verdict.DENIED:
+        return Denial(solution.path, last_failure)
     return Grade(solution.path, len(cases), passed_count, failures, testsuite_failure)

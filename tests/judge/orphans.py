@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,21 +22,29 @@ def find_child_pids() -> set[int]:
     return child_pids
 
 
+def kill_descendants(earlier_pids: set[int]) -> None:
+    """Kill the children that are not in earlier_pids, and their descendants."""
+    # Killing an orphan makes orphans of its children.
+    while orphan_pids := find_child_pids() - earlier_pids:
+        for pid in orphan_pids:
+            os.kill(pid, signal.SIGKILL)
+        for pid in orphan_pids:
+            os.waitpid(pid, 0)
+
+
 @contextmanager
-def kill_orphans_on_exit() -> Iterator[None]:
-    """On Linux, kill every descendant that starts in the block and outlives it."""
+def kill_orphans_on_exit() -> Iterator[Callable[[], None]]:
+    """On Linux, kill every descendant that starts in the block and outlives it.
+
+    Yield a function that does so at once. It would also kill a running solution.
+    """
     if sys.platform != "linux":
-        yield
+        yield lambda: None
         return
     earlier_pids = find_child_pids()  # A notebook's kernel has children of its own.
     set_subreaper(True)
     try:
-        yield
+        yield lambda: kill_descendants(earlier_pids)
     finally:
-        # Killing an orphan makes orphans of its children.
-        while orphan_pids := find_child_pids() - earlier_pids:
-            for pid in orphan_pids:
-                os.kill(pid, signal.SIGKILL)
-            for pid in orphan_pids:
-                os.waitpid(pid, 0)
+        kill_descendants(earlier_pids)
         set_subreaper(False)

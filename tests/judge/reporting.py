@@ -1,10 +1,12 @@
 """Format grades and diagnoses as text that is safe to print on a terminal."""
 
+from pathlib import Path
+
 from tests.judge.comparison import Mismatch
 from tests.judge.diagnostics import Diagnosis, SourceLine, Verdict
 from tests.judge.discovery import SkippedPath
 from tests.judge.execution import CASE_TIMEOUT_SECONDS, MAX_OUTPUT_BYTES
-from tests.judge.grading import Failure, Grade
+from tests.judge.grading import Denial, Failure, Grade, Result
 
 END_OF_OUTPUT = b"(the end of the output)"
 
@@ -43,6 +45,20 @@ def format_invalid_case(mismatch: Mismatch, report: bytes) -> str:
     )
 
 
+def format_location(line: SourceLine) -> str:
+    """Format the number of line, and its file unless that is the main one."""
+    if line.module_path:
+        return (
+            f"line {line.line_number} of {format_for_terminal(str(line.module_path))}"
+        )
+    return f"line {line.line_number}"
+
+
+def format_source_text(line: SourceLine) -> str:
+    """Format the text of line, without its indentation."""
+    return format_for_terminal(line.text.strip())
+
+
 def format_diagnosis(failure: Failure) -> list[str]:
     """Format the cause of failure, in one or two lines."""
     message = format_for_terminal(failure.diagnosis.message or "(no message)")
@@ -56,15 +72,14 @@ def format_diagnosis(failure: Failure) -> list[str]:
             return [f"printed more than the {kilobytes} KB that VPL keeps"]
         case Diagnosis(Verdict.TIMEOUT):
             return [f"stopped: still running after {CASE_TIMEOUT_SECONDS} seconds"]
-        case Diagnosis(Verdict.NOT_UTF_8, source_line=SourceLine(line_number, text)):
-            source = format_for_terminal(text.strip())
-            return [
-                f"line {line_number} is not UTF-8: {source}",
-                "Save the file as UTF-8.",
-            ]
-        case Diagnosis(Verdict.CRASH, source_line=SourceLine(line_number, text)):
-            source = format_for_terminal(text.strip())
-            return [f"crashed at line {line_number}: {source}", message]
+        case Diagnosis(Verdict.NOT_UTF_8, source_line=SourceLine() as line):
+            cause = f"{format_location(line)} is not UTF-8: {format_source_text(line)}"
+            return [cause, "Save the file as UTF-8."]
+        case Diagnosis(source_line=SourceLine() as line):
+            cause = f"crashed at {format_location(line)}: {format_source_text(line)}"
+            return [cause, message]
+        case Diagnosis(Verdict.OUT_OF_MEMORY | Verdict.DENIED):
+            return [message]
         case Diagnosis(Verdict.CRASH, exit_status=exit_status):
             return [f"killed by signal {-exit_status}"]
         case Diagnosis(Verdict.ERROR_EXIT, exit_status=exit_status):
@@ -72,10 +87,15 @@ def format_diagnosis(failure: Failure) -> list[str]:
     raise ValueError(f"expected a failure, found {failure.diagnosis}")
 
 
+def format_indented_diagnosis(failure: Failure) -> list[str]:
+    """Format the cause of failure, to go under a header."""
+    return [f"  {line}" for line in format_diagnosis(failure)]
+
+
 def format_failure(failure: Failure) -> list[str]:
     """Format the name of the failed case, the cause, and the input."""
     lines = [f"FAILED {format_for_terminal(failure.case.name)}"]
-    lines += [f"  {line}" for line in format_diagnosis(failure)]
+    lines += format_indented_diagnosis(failure)
     input_data = failure.case.input_data
     if input_data.endswith(b"\n\n"):
         header = "Its input, which ends in a blank line, as the course's inputs do:"
@@ -91,8 +111,9 @@ def format_testsuite_note(failure: Failure) -> list[str]:
         cause = "It finds other numbers in standard output"
     else:
         cause = "It sends no blank line after the samples"
-    header = f"Note: the TestSuite fails this solution. {cause}:"
-    return [header, *(f"  {line}" for line in format_diagnosis(failure))]
+    case_name = format_for_terminal(failure.case.name)
+    header = f"Note: the TestSuite fails this solution on {case_name}."
+    return [header, f"{cause}:", *format_indented_diagnosis(failure)]
 
 
 def format_verdict(diagnosis: Diagnosis) -> str:
@@ -107,9 +128,24 @@ def format_verdict(diagnosis: Diagnosis) -> str:
     return f"crash: {format_for_terminal(exception)}"
 
 
-def format_skipped_path(skipped: SkippedPath) -> str:
-    """Format the path that has no solution to run, and the reason."""
-    return f"{format_for_terminal(str(skipped.path))}: not checked ({skipped.reason})"
+def format_unchecked(path: Path, reason: str) -> str:
+    """Format a path that gets no score, and the reason."""
+    return f"{format_for_terminal(str(path))}: not checked ({reason})"
+
+
+def format_denial(denial: Denial) -> list[str]:
+    """Format the operation that the sandbox denied, and how to get a score."""
+    return [
+        "The sandbox denied an operation, so there is no score:",
+        *format_indented_diagnosis(denial.failure),
+        "If you trust this code, check it again with --no-sandbox.",
+    ]
+
+
+def format_final_verdict(grade: Grade) -> str:
+    """Format the verdict after which the remaining cases did not run."""
+    is_timeout = grade.failures[-1].diagnosis.verdict is Verdict.TIMEOUT
+    return "a timeout" if is_timeout else "a MemoryError"
 
 
 def format_score(grade: Grade) -> str:
@@ -118,8 +154,8 @@ def format_score(grade: Grade) -> str:
     return f"{path}: {grade.passed_count}/{grade.case_count}"
 
 
-def format_details(grade: Grade) -> str:
-    """Format the first failure or the TestSuite note in full, and then the score."""
+def format_grade_details(grade: Grade) -> list[str]:
+    """Format the first failure or the TestSuite note in full, and count the rest."""
     lines = []
     if grade.failures:
         lines += format_failure(grade.failures[0])
@@ -127,20 +163,45 @@ def format_details(grade: Grade) -> str:
         lines += format_testsuite_note(grade.testsuite_failure)
     if len(grade.failures) > 1:
         lines.append(f"Other cases that failed: {len(grade.failures) - 1}")
-    if skip_count := grade.case_count - grade.passed_count - len(grade.failures):
+    if skip_count := grade.count_skipped_cases():
+        verdict = format_final_verdict(grade)
         lines.append(
-            f"Cases not run after a timeout, and counted as failed: {skip_count}"
+            f"Cases not run after {verdict}, and counted as failed: {skip_count}"
         )
-    return "\n".join([*lines, format_score(grade)])
+    return lines
 
 
-def format_summary(grade: Grade) -> str:
+def format_grade_summary(grade: Grade) -> str:
     """Format the score and the first failure or the TestSuite note, in one line."""
-    score = format_score(grade)
+    parts = [format_score(grade)]
     if grade.failures:
         case, diagnosis = grade.failures[0]
         case_name = format_for_terminal(case.name)
-        return f"{score}, first failed: {case_name} ({format_verdict(diagnosis)})"
-    if grade.testsuite_failure:
-        return f"{score}, but the TestSuite fails it"
-    return score
+        parts.append(f"first failed: {case_name} ({format_verdict(diagnosis)})")
+    elif grade.testsuite_failure:
+        parts.append("but the TestSuite fails it")
+    if skip_count := grade.count_skipped_cases():
+        parts.append(f"cases not run after {format_final_verdict(grade)}: {skip_count}")
+    return ", ".join(parts)
+
+
+def format_summary(result: Result) -> str:
+    """Format result as its line in the report on a class."""
+    match result:
+        case Grade():
+            return format_grade_summary(result)
+        case Denial():
+            return format_unchecked(result.path, Verdict.DENIED)
+        case SkippedPath():
+            return format_unchecked(result.path, result.reason)
+
+
+def format_details(result: Result) -> str:
+    """Format result in full. The last line has the score, or why there is none."""
+    match result:
+        case Grade():
+            return "\n".join([*format_grade_details(result), format_score(result)])
+        case Denial():
+            return "\n".join([*format_denial(result), format_summary(result)])
+        case SkippedPath():
+            return format_summary(result)

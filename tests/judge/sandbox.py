@@ -51,6 +51,7 @@ class Sandbox(NamedTuple):
     interpreter: Interpreter
     directory: Path  # The parent of the copies.
     readable_paths: list[Path] | None  # None turns Landlock and seccomp off.
+    kill_orphans: Callable[[], None]  # Only while no solution is running.
 
 
 @contextmanager
@@ -65,8 +66,11 @@ def open_sandbox(
     interpreter: Interpreter, readable_paths: list[Path] | None
 ) -> Iterator[Sandbox]:
     """Yield a sandbox. On exit, kill its processes and then remove its files."""
-    with create_temporary_directory() as directory, kill_orphans_on_exit():
-        yield Sandbox(interpreter, directory, readable_paths)
+    with (
+        create_temporary_directory() as directory,
+        kill_orphans_on_exit() as kill_orphans,
+    ):
+        yield Sandbox(interpreter, directory, readable_paths, kill_orphans)
 
 
 @contextmanager

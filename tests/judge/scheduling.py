@@ -2,39 +2,70 @@
 
 import os
 from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event
 
 from tests.judge.cases import Case
 from tests.judge.discovery import Entry, SkippedPath
-from tests.judge.execution import POLL_INTERVAL_SECONDS, open_executor
-from tests.judge.grading import Grade, grade_solution
+from tests.judge.execution import POLL_INTERVAL_SECONDS, Run, open_executor
+from tests.judge.grading import Grade, Result, grade_solution
 from tests.judge.sandbox import Sandbox
+from tests.judge.solution import Solution
+
+
+def wait_for_futures(futures: list[Future[Result]], poll: Callable[[], None]) -> None:
+    """Wait until futures are done, and call poll at intervals."""
+    poll()
+    while wait(futures, POLL_INTERVAL_SECONDS).not_done:
+        poll()
 
 
 def grade_entries(
     entries: list[Entry], cases: list[Case], sandbox: Sandbox, poll: Callable[[], None]
-) -> Generator[Grade | SkippedPath]:
+) -> Generator[Result]:
     """Yield a result for each entry, and call poll while waiting for it.
 
+    If load may have caused a failure, the solution is graded again with nothing else
+    running. That takes a new copy, as the killed run may have left incomplete files.
     Closing the generator, or an exception in poll, stops the running solutions.
     """
     cancellation = Event()
 
-    def grade_entry(entry: Entry) -> Grade | SkippedPath:
+    def grade_entry(entry: Entry) -> Result:
         if isinstance(entry, SkippedPath):
             return entry
         with open_executor(sandbox, entry, cancellation) as execute:
             return grade_solution(entry, cases, execute)
 
+    def grade_exclusively(solution: Solution) -> Result:
+        with open_executor(sandbox, solution, cancellation) as execute:
+
+            def execute_without_orphans(input_data: bytes, stderr: int) -> Run:
+                sandbox.kill_orphans()
+                return execute(input_data, stderr)
+
+            return grade_solution(solution, cases, execute_without_orphans)
+
+    def wait_for_result(future: Future[Result]) -> Result:
+        wait_for_futures([future], poll)
+        return future.result()
+
     pool = ThreadPoolExecutor(os.process_cpu_count())
     try:
         futures = [pool.submit(grade_entry, entry) for entry in entries]
-        for future in futures:
-            poll()
-            while wait([future], POLL_INTERVAL_SECONDS).not_done:
-                poll()
-            yield future.result()
+        for index, entry in enumerate(entries):
+            result = wait_for_result(futures[index])
+            if isinstance(result, Grade) and result.is_load_dependent():
+                assert isinstance(entry, Solution)
+                # Only a future that has not started can be cancelled.
+                postponed_indices = [
+                    i for i, future in enumerate(futures) if future.cancel()
+                ]
+                wait_for_futures(futures, poll)
+                result = wait_for_result(pool.submit(grade_exclusively, entry))
+                for i in postponed_indices:
+                    futures[i] = pool.submit(grade_entry, entries[i])
+            yield result
     finally:
         cancellation.set()
         pool.shutdown(cancel_futures=True)

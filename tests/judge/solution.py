@@ -1,13 +1,20 @@
 """Load a solution, with the modules that it imports from its own directory."""
 
-import ast
+import os
 import sys
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-type ModuleName = tuple[str, ...]  # ("a", "b") is the module a.b.
+from tests.judge.imports import ModuleName, find_imports
+
+MAIN_FILE_NAME = "EP01_03.py"  # The name that the course requires.
+MAX_SOURCE_BYTES = 1024**2
+MAX_DEPTH = 32
+
+
+class LimitError(Exception):
+    """A path exceeds MAX_SOURCE_BYTES or MAX_DEPTH. The message names the limit."""
 
 
 class Solution(NamedTuple):
@@ -17,55 +24,51 @@ class Solution(NamedTuple):
     real_path: Path
     files: dict[Path, bytes]  # By path relative to the directory of real_path.
 
-    def get_source(self) -> bytes:
-        """Return the content of the main file."""
-        return self.files[Path(self.real_path.name)]
+    def get_main_path(self) -> Path:
+        """Return the key of the main file in files."""
+        return Path(self.real_path.name)
 
 
-def parse_source(source: bytes) -> ast.Module:
-    """Return the syntax tree of source, or an empty tree if source is invalid."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ast.Module()  # Running the solution reports the error.
+def verify_depth(depth: int) -> None:
+    """Raise LimitError for a path that is depth levels below its root, if too many."""
+    if depth > MAX_DEPTH:
+        raise LimitError(f"more than {MAX_DEPTH} levels deep")
 
 
-def find_imports(source: bytes, package: ModuleName) -> Iterator[ModuleName]:
-    """Yield the absolute name of each import in source, a module of package."""
-    # modulefinder raises on a namespace package, and omits a module that is invalid.
-    for node in ast.walk(parse_source(source)):
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                yield tuple(alias.name.split("."))
-        elif isinstance(node, ast.ImportFrom) and node.level <= len(package):
-            parent = package[: len(package) - node.level + 1] if node.level else ()
-            module = node.module.split(".") if node.module else []
-            for alias in node.names:
-                yield (*parent, *module, alias.name)
+def read_source(path: Path) -> bytes:
+    """Return the content of the file at path, or raise LimitError."""
+    if path.stat().st_size > MAX_SOURCE_BYTES:
+        raise LimitError(f"source file over {MAX_SOURCE_BYTES // 1024**2} MiB")
+    return path.read_bytes()
 
 
 def find_module_files(directory: Path, name: ModuleName) -> Iterator[Path]:
     """Yield the files under directory that an import of name can execute."""
-    if name[0] in sys.stdlib_module_names:
-        return  # A classmate's random.py must not replace the standard module.
-    for length in range(1, len(name) + 1):
-        stem = "/".join(name[:length])  # It ends in * for "from package import *".
-        for pattern in (f"{stem}.py", f"{stem}/__init__.py"):
-            yield from filter(Path.is_file, directory.glob(pattern))
+    for depth, part in enumerate(name, start=1):
+        verify_depth(depth)
+        # The last part is * for "from package import *".
+        for pattern in (f"{part}.py", f"{part}/__init__.py"):
+            yield from filter(os.path.isfile, directory.glob(pattern))
+        directory /= part
+        if not os.path.isdir(directory):
+            return
 
 
 def load_solution(path: Path) -> Solution:
     """Read the file at path and the local modules that it imports, transitively."""
     real_path = path.resolve()
     directory = real_path.parent
+    # A file with another name may share its directory with a classmate's random.py.
+    is_directory_owner = real_path.name == MAIN_FILE_NAME
     files = {}
     pending_paths = [real_path]
     while pending_paths:
         relative_path = pending_paths.pop().relative_to(directory)
-        if relative_path not in files:
-            source = (directory / relative_path).read_bytes()
-            files[relative_path] = source
-            for name in find_imports(source, relative_path.parent.parts):
+        if relative_path in files:
+            continue
+        source = read_source(directory / relative_path)
+        files[relative_path] = source
+        for name in find_imports(source, relative_path.parent.parts):
+            if is_directory_owner or name[0] not in sys.stdlib_module_names:
                 pending_paths += find_module_files(directory, name)
     return Solution(path, real_path, files)

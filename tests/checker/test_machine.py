@@ -1,0 +1,142 @@
+"""The machine's load and the checker's own failures cost a solution no point."""
+
+import errno
+import os
+import sys
+import threading
+import unittest
+from itertools import count
+from unittest.mock import Mock, patch
+
+from tests.helpers.checker import CLASS_OPTIONS, VARIABLES, CheckerTestCase
+from tests.helpers.executors import FIRST_CASE
+from tests.helpers.process import require_linux, run_with_text
+from tests.helpers.solutions import REFERENCE
+from tests.judge import execution, sandbox
+
+TIMEOUT_STATUS = 124
+
+# A lock stands for the CPU: while another process holds it, this solution times out.
+ACQUIRE_LOCK = f"""\
+import fcntl, os, subprocess
+lock = open(os.environ["LOCK_PATH"])
+try:
+    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+except BlockingIOError:
+    os._exit({TIMEOUT_STATUS})
+"""
+LEAVE_ORPHAN_WITH_LOCK = """\
+subprocess.Popen(["sleep", "120"], start_new_session=True, stdout=lock, stderr=lock)
+"""
+
+
+def fail_call(function, failing_index, error):
+    """Return function, except that the call with failing_index raises error."""
+    indices = count()
+
+    def call_or_fail(*arguments):
+        if next(indices) == failing_index:
+            raise error
+        return function(*arguments)
+
+    return call_or_fail
+
+
+@require_linux
+class RetryTests(CheckerTestCase):
+    """An exit with TIMEOUT_STATUS is a timeout, so no test waits for a clock."""
+
+    def setUp(self):
+        super().setUp()
+        run_process = execution.run_process
+
+        def run_with_simulated_timeout(*arguments):
+            run = run_process(*arguments)
+            has_timed_out = run.exit_status == TIMEOUT_STATUS
+            return run._replace(exit_status=None) if has_timed_out else run
+
+        self.enterContext(
+            patch.object(execution, "run_process", run_with_simulated_timeout)
+        )
+        lock_path = self.write_file(self.directory / "lock")
+        self.enterContext(patch.dict(sandbox.FIXED_VARIABLES, LOCK_PATH=str(lock_path)))
+
+    def assert_all_pass(self, *sources):
+        paths = [self.write_solution(source + REFERENCE) for source in sources]
+        expected = "".join(f"{path}: 1/1\n" for path in paths)
+        self.assertEqual(self.run_checker("--no-sandbox", *paths), (0, expected, ""))
+
+    def test_a_classmates_orphan_causes_no_timeout(self):
+        # The first solution's own orphan also blocks its run as the TestSuite.
+        with patch("os.process_cpu_count", return_value=1):
+            self.assert_all_pass(ACQUIRE_LOCK + LEAVE_ORPHAN_WITH_LOCK, ACQUIRE_LOCK)
+
+    def test_a_failure_that_load_can_cause_is_retried_in_a_new_copy(self):
+        failures = [
+            f"os._exit({TIMEOUT_STATUS})",
+            "os.kill(os.getpid(), 9)",
+            """raise RuntimeError("can't start new thread")""",
+            f"raise OSError({errno.ENOSPC}, os.strerror({errno.ENOSPC}))",
+        ]
+        sources = []
+        for index, failure in enumerate(failures):
+            marker = str(self.write_file(self.directory / f"marker{index}"))
+            sources.append(
+                "import os; os.mkdir('scratch')\n"
+                f"if os.path.exists({marker!r}): os.remove({marker!r}); {failure}\n"
+                "os.rmdir('scratch')\n"
+            )
+        self.assert_all_pass(*sources)
+
+    def test_a_timeout_that_repeats_counts_and_the_next_solution_runs(self):
+        self.write_file(self.cases_path, 3 * self.cases_path.read_bytes())
+        sources = [f"raise SystemExit({TIMEOUT_STATUS})", REFERENCE]
+        first, second = map(self.write_solution, sources)
+        expected = (
+            f"{first}: 0/3, first failed: {FIRST_CASE.name} (timeout), "
+            f"cases not run after a timeout: 2\n{second}: 3/3\n"
+        )
+        self.assertEqual(self.check_class(first, second), (1, expected, ""))
+
+
+class SuspensionTests(unittest.TestCase):
+    def test_the_time_of_a_suspension_does_not_count(self):
+        thread = Mock(is_alive=Mock(side_effect=[True, True, False]))
+        with patch("time.monotonic", side_effect=count(step=3600)):
+            execution.join_with_timeout(thread, threading.Event())
+        self.assertEqual(thread.join.call_count, 3)
+
+
+class CheckerFailureTests(CheckerTestCase):
+    def setUp(self):
+        super().setUp()
+        self.path = self.write_solution(REFERENCE)
+
+    def test_a_process_that_cannot_start_gives_no_score(self):
+        error = OSError(errno.EMFILE, os.strerror(errno.EMFILE))
+        for index in range(3):  # The empty program, the case and the TestSuite's run.
+            spawn = fail_call(sandbox.spawn_python, index, error)
+            with self.subTest(index), patch.object(sandbox, "spawn_python", spawn):
+                self.assert_rejected("cannot start a process: .*open files", self.path)
+
+    def test_a_thread_that_cannot_start_gives_no_score(self):
+        error = RuntimeError("can't start new thread")
+        for index in range(7):  # Each thread of the empty program, and the worker.
+            start = fail_call(threading.Thread.start, index, error)
+            with self.subTest(index), patch.object(threading.Thread, "start", start):
+                self.assert_rejected("can't start new thread", self.path)
+
+    @require_linux
+    def test_a_low_limit_on_descriptors_gives_full_marks_or_an_error(self):
+        self.copy_checker()
+        script = 'ulimit -n 14; exec "$@"'
+        command = ["sh", "-c", script, "sh", sys.executable, "tests/check.py"]
+        arguments = [*CLASS_OPTIONS, *[self.path] * 4]
+        variables = VARIABLES | {"PYTHON_CPU_COUNT": "4"}
+        exit_status, output, error = run_with_text(
+            b"", *arguments, command=command, variables=variables
+        )
+        self.assertLessEqual(set(output.splitlines()), {f"{self.path}: 1/1"})
+        self.assertRegex(
+            f"{exit_status} {error}", r"\A(0 |2 error: .*open files.*\n)\Z"
+        )
