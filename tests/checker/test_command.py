@@ -1,7 +1,11 @@
 """check.py as a command: its arguments, and the Python that runs the solutions."""
 
+import ast
 import os
+import shutil
 import sys
+from pathlib import Path
+from unittest.mock import patch
 
 from tests.helpers.checker import CheckerTestCase
 from tests.helpers.process import (
@@ -10,8 +14,10 @@ from tests.helpers.process import (
     SCRIPT,
     finish_process,
     require_linux,
+    run_with_text,
 )
 from tests.helpers.solutions import CORRECT, REFERENCE, apply_edit
+from tests.judge.interpreter import resolve_interpreter
 
 
 class CommandTests(CheckerTestCase):
@@ -30,12 +36,22 @@ class CommandTests(CheckerTestCase):
             ([], "usage"),
             ([SCRIPT, "missing.py"], "no such file or directory: missing.py"),
             ([""], "no such file"),
-            ([SCRIPT, "casos"], "no .py file under casos"),
             (["--fast", SCRIPT], "--fast"),
             (["--no", SCRIPT], "--no;"),
         ]:
             with self.subTest(cause):
                 self.assert_rejected(cause, *arguments)
+
+    def test_an_old_python_gets_one_line_that_names_both_versions(self):
+        source = Path("tests", "check.py").read_text()
+        ast.parse(source, feature_version=(3, 7))
+        setup = "import sys; sys.version_info, sys.version = (3, 12), '3.12.3 (main)'"
+        shutil.rmtree(Path("tests", "judge"))  # An old Python cannot import it.
+        result = run_with_text(
+            b"", command=[sys.executable, "-c", f"{setup}\n{source}"]
+        )
+        expected = "error: expected Python 3.13 or later, found 3.12.3\n"
+        self.assertEqual(result, (2, "", expected))
 
     def test_the_locale_and_the_code_page_change_no_score(self):
         variables = {"PYTHONIOENCODING": "ascii", **ASCII_LOCALE}
@@ -68,6 +84,13 @@ class InterpreterTests(CheckerTestCase):
         path = self.write_solution("import sys; print(sys.executable)")
         _, output, _ = self.run_checker(path, EP01_03_PYTHON="")
         self.assertIn(f"got:      {os.path.normpath(sys.executable)}\n", output)
+
+    def test_the_users_pythonpath_is_neither_executed_nor_made_readable(self):
+        self.write_file("private/sitecustomize.py", "open('executed', 'w')")
+        with patch.dict(os.environ, PYTHONPATH=str(self.directory / "private")):
+            interpreter = resolve_interpreter()
+        self.assertNotIn(self.directory / "private", interpreter.library_paths)
+        self.assertFalse(os.path.exists("executed"))
 
     def test_a_python_that_cannot_be_run_gets_its_cause_and_no_score(self):
         for name, error in {

@@ -47,10 +47,81 @@ class SearchTests(CheckerTestCase):
             "class/STUDENT A 1 a/2027-01-05-10-00-00/EP01_03.py",
             "class/STUDENT B 2 b: no .py file",
             "class/STUDENT C 3 c: no .py file",
-            "class/STUDENT D 4 d/2027-01-05-10-00-00/EP01_03.py",
             "class/STUDENT D 4 d/2027-01-06-10-00-00/EP01_03.py",
         ]
         self.assertEqual(list_entries("class"), expected)
+
+    def test_40_students_get_40_lines_at_any_depth(self):
+        old, new = "2026-12-31-23-59-59", "2027-01-05-10-00-00"
+        main = f"{new}/EP01_03.py"
+        layouts = [  # The files of a student, and the end of that student's line.
+            ([main], f"/{main}"),
+            ([f"{old}/EP01_03.py", f"{old}/util.py", main], f"/{main}"),
+            ([main, f"{new}/util.py", f"{new}/lib/x.py"], f"/{main}"),
+            ([f"{old}/Main.java", f"{new}/ep3.py", f"{new}/data/x"], f"/{new}/ep3.py"),
+            ([f"{new}/src/ep3.py", f"{new}/data/x", "notes/x"], f"/{new}/src/ep3.py"),
+            ([f"{old}/EP01_03.py", f"{new}/EP01_03.java"], ": no .py file"),
+            ([f"{old}/ep.c", f"{new}/src/ep.c"], ": no .py file"),
+            ([], ": no .py file"),
+        ]
+        expected = []
+        for index, (names, suffix) in enumerate(5 * layouts):
+            student = f"class/turma/STUDENT {index:02}"
+            self.write_files(*(f"{student}/{x}" for x in [*names, f"{new}.ceg/x.txt"]))
+            expected.append(student + suffix)
+        self.assertEqual(list_entries("class/turma"), expected)
+        self.assertEqual(list_entries("class"), expected)
+
+    def test_an_old_submission_or_a_helper_is_checked_if_it_is_named(self):
+        old, new = "a/2027-01-05-10-00-00", "a/2027-01-05-10-00-01"
+        self.write_files(f"{old}/EP01_03.py", f"{old}/util.py", f"{new}/EP01_03.py")
+        self.assertEqual(list_entries(old), [f"{old}/EP01_03.py"])
+        self.assertEqual(list_entries(f"{old}/util.py"), [f"{old}/util.py"])
+
+    def test_each_file_gets_a_line_unless_a_submission_has_the_main_file(self):
+        submission = "class/b/2027-01-05-10-00-00"
+        names = ["class/a/EP01_03.py", "class/a/util.py"]
+        names += [f"{submission}/ep3.py", f"{submission}/util.py"]
+        names += ["class/c/2027-01-05/1.py", "class/c/2027-01-06/2.py"]
+        self.write_files(*names)
+        self.assertEqual(list_entries("class"), names)
+
+    def test_a_directory_with_no_py_file_is_reported_once_unless_it_is_a_solutions(
+        self,
+    ):
+        names = ["a/ep3.py", "a/data/raw/x", "a/lib/util.py", "a/lib/data/x"]
+        names += ["b/src/Main.java", "b/doc/x"]
+        self.write_files(*(f"class/turma/{name}" for name in names))
+        self.write_files("class/mine.py", "class/notes/x")
+        expected = ["mine.py", "notes: no .py file", "turma/a/ep3.py"]
+        expected += ["turma/a/lib/util.py", "turma/b: no .py file"]
+        self.assertEqual(list_entries("class"), [f"class/{x}" for x in expected])
+
+    def test_a_vpl_student_is_listed_even_beside_a_py_file_or_with_no_python_at_all(
+        self,
+    ):
+        for name in ["x/a", "x/b", "y/c"]:
+            self.write_file(f"class/{name}/2027-01-05-10-00-00/Main.java")
+        self.write_file("class/y/mine.py")
+        expected = [f"class/{name}: no .py file" for name in ["x/a", "x/b", "y/c"]]
+        self.assertEqual(list_entries("class"), [*expected, "class/y/mine.py"])
+
+    def test_a_source_file_may_have_1_mib_and_no_more(self):
+        self.write_file("class/a.py", b"#" * 2**20)
+        self.write_file("class/b.py", b"#" * (2**20 + 1))
+        self.write_file("class/c.py", "import b")
+        expected = [f"class/{name}.py: source file over 1 MiB" for name in "bc"]
+        self.assertEqual(list_entries("class"), ["class/a.py", *expected])
+
+    def test_a_path_may_be_32_levels_deep_and_no_more(self):
+        deepest = "class" + 31 * "/d"
+        self.write_files(
+            f"{deepest}/a.py", f"{deepest}/d/b.py", f"{deepest}/d/d/d/c.py"
+        )
+        self.write_file("class/e.py", "import " + 34 * "d." + "c")
+        names = [f"{deepest}/d/b.py", f"{deepest}/d/d", "class/e.py"]
+        expected = [f"{name}: more than 32 levels deep" for name in names]
+        self.assertEqual(list_entries("class"), [f"{deepest}/a.py", *expected])
 
     def test_generated_directories_are_not_students(self):
         self.write_file("class/a.py")
@@ -132,6 +203,11 @@ class ClassReportTests(CheckerTestCase):
         self.write_file("class/a/EP01_03.java")
         expected = f"{Path('class/a')}: not checked (no .py file)\n{path}: 1/1\n"
         self.assertEqual(self.run_checker("class"), (1, expected, ""))
+
+    def test_a_named_directory_with_no_py_file_does_not_stop_the_others(self):
+        path = self.write_solution(REFERENCE)
+        expected = f"casos: not checked (no .py file)\n{path}: 1/1\n"
+        self.assertEqual(self.run_checker("casos", path), (1, expected, ""))
 
     def test_a_named_file_that_is_not_py_is_not_run(self):
         self.write_file("class.zip", REFERENCE)

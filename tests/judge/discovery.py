@@ -1,12 +1,22 @@
 """Find the solutions that the arguments name, and the students who have none."""
 
 import os
+import re
 import stat
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.judge.solution import Solution, load_solution
+from tests.judge.solution import (
+    MAIN_FILE_NAME,
+    LimitError,
+    Solution,
+    load_solution,
+    verify_depth,
+)
+
+# VPL names a submission for its time, so the latest one sorts last.
+SUBMISSION_PATTERN = re.compile(r"[0-9]{4}(-[0-9]{2}){5}")
 
 
 class SkipReason(StrEnum):
@@ -20,7 +30,7 @@ class SkippedPath(NamedTuple):
     """A path that may be a student's, but has no solution to run."""
 
     path: Path
-    reason: SkipReason
+    reason: str  # A SkipReason, or the message of a LimitError.
 
 
 type Entry = Solution | SkippedPath
@@ -53,54 +63,92 @@ def is_symlink_cycle(path: Path, ancestors: list[Path]) -> bool:
     return any(ancestor.is_relative_to(target) for ancestor in ancestors)
 
 
-def search_directory(directory: Path, ancestors: list[Path]) -> list[Entry]:
-    """Return the sorted entries under directory.
+def is_python_file(path: Path) -> bool:
+    """Return whether path is a regular file that ends in .py."""
+    return has_python_suffix(path) and os.path.isfile(path)
 
-    ancestors has the real path of each directory that the search has descended into.
-    """
-    is_named_directory = not ancestors
-    ancestors = [*ancestors, directory.resolve()]
-    children = sorted(directory.iterdir())
-    if is_virtual_environment(directory):  # "python3 -m venv ." keeps the solution.
-        children = [child for child in children if has_python_suffix(child)]
-    entries: list[Entry] = []
-    for child in children:
-        if is_ignored(child) or is_symlink_cycle(child, ancestors):
-            continue
-        child_entries = search_path(child, ancestors)
-        if child_entries:
-            entries += child_entries
-        elif is_named_directory and is_student_directory(child):
-            entries.append(SkippedPath(child, SkipReason.NO_PYTHON_FILE))
-    return entries
+
+def is_submission(path: Path) -> bool:
+    """Return whether path is a directory that is named as a VPL submission."""
+    return bool(SUBMISSION_PATTERN.fullmatch(path.name)) and os.path.isdir(path)
 
 
 def is_student_directory(path: Path) -> bool:
-    """Return whether path, a child of a named directory, needs a line of its own."""
+    """Return whether path could be the directory of a student."""
     return os.path.isdir(path) and not is_virtual_environment(path)
 
 
-def search_path(path: Path, ancestors: list[Path]) -> list[Entry]:
+def select_children(directory: Path, ancestors: list[Path]) -> list[Path]:
+    """Return the sorted paths in directory that can be, or hold, a current solution."""
+    children = sorted(directory.iterdir())
+    main_path = directory / MAIN_FILE_NAME
+    if is_submission(ancestors[-1]) and is_python_file(main_path):
+        return [main_path]
+    if is_virtual_environment(directory):  # "python3 -m venv ." keeps the solution.
+        children = [child for child in children if has_python_suffix(child)]
+    old_submissions = set(list(filter(is_submission, children))[:-1])
+    return [
+        child
+        for child in children
+        if child not in old_submissions
+        and not is_ignored(child)
+        and not is_symlink_cycle(child, ancestors)
+    ]
+
+
+def search_directory(
+    directory: Path, ancestors: list[Path], is_owned: bool
+) -> list[Entry]:
+    """Return the sorted entries under directory, or none if it has no solution.
+
+    ancestors has the real path of each directory that the search has descended into.
+    is_owned says that one of them is a student's, so no subdirectory is another's.
+    """
+    is_named_directory = not ancestors
+    ancestors = [*ancestors, directory.resolve()]
+    children = select_children(directory, ancestors)
+    has_submission = any(map(is_submission, children))
+    if not is_named_directory:  # A teacher's own file there must not hide a student.
+        is_owned = is_owned or has_submission or any(map(is_python_file, children))
+    results = {child: search_path(child, ancestors, is_owned) for child in children}
+    if not (is_named_directory or has_submission or any(results.values())):
+        return []  # The caller reports this directory once, for all that is under it.
+    entries: list[Entry] = []
+    for child, child_entries in results.items():
+        if child_entries:
+            entries += child_entries
+        elif not is_owned and is_student_directory(child):
+            entries.append(SkippedPath(child, SkipReason.NO_PYTHON_FILE))
+        elif is_submission(child):
+            entries.append(SkippedPath(directory, SkipReason.NO_PYTHON_FILE))
+    return entries
+
+
+def search_path(path: Path, ancestors: list[Path], is_owned: bool) -> list[Entry]:
     """Return the entries at or under path. Symbolic links are followed."""
     try:
-        mode = path.stat().st_mode
-        if stat.S_ISDIR(mode):
-            return search_directory(path, ancestors)
-        if stat.S_ISREG(mode) and has_python_suffix(path):
-            return [load_solution(path)]
+        is_directory = stat.S_ISDIR(path.stat().st_mode)
+        if not (is_directory or is_python_file(path)):
+            return []
+        verify_depth(len(ancestors))
+        if is_directory:
+            return search_directory(path, ancestors, is_owned)
+        return [load_solution(path)]
+    except LimitError as error:
+        return [SkippedPath(path, str(error))]
     except OSError as error:
         if os.path.islink(path) and not isinstance(error, PermissionError):
             return [SkippedPath(path, SkipReason.BROKEN_LINK)]
         return [SkippedPath(path, SkipReason.UNREADABLE)]
-    return []
 
 
 def find_entries(argument: str) -> list[Entry]:
     """Return the entries that one command-line argument names: at least one."""
     if not os.path.lexists(argument):
         raise ValueError(f"no such file or directory: {argument}")
-    if entries := search_path(Path(argument), ancestors=[]):
+    path = Path(argument)
+    if entries := search_path(path, ancestors=[], is_owned=False):
         return entries
-    if os.path.isdir(argument):
-        raise ValueError(f"no .py file under {argument}")
-    return [SkippedPath(Path(argument), SkipReason.NOT_PYTHON)]
+    if os.path.isdir(path):
+        return [SkippedPath(path, SkipReason.NO_PYTHON_FILE)]
+    return [SkippedPath(path, SkipReason.NOT_PYTHON)]
