@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import platform
 import re
 import subprocess
@@ -9,7 +10,9 @@ import sys
 import sysconfig
 import tempfile
 import time
+from functools import partial
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -28,14 +31,12 @@ from tests.helpers.process import (
 )
 from tests.helpers.solutions import CORRECT, apply_edit
 from tests.judge.paths import PROJECT_ROOT
+from tests.judge.validation import load_validated_cases
 
 INSTALLED_COMMAND = Path(sysconfig.get_path("scripts")) / "ep01-03"
 MILLION = 1_000_000
 PEER_NAMES = ["NumPy", "Polars", "input()"]
 CLASS_SIZE = 40
-BASELINE_COMMIT = (
-    "08700a3"  # Release 1.4.0, whose checker is serial and has no sandbox.
-)
 
 
 def generate_uniform_score(random):
@@ -103,27 +104,17 @@ def verify_peer_counts(commands, path):
 
 
 def measure_milliseconds(runs, round_count):
-    """Return the median time of each (command, path). The runs are interleaved."""
+    """Return the median time of each function in runs. The calls are interleaved."""
     times = {name: [] for name in runs}
     for _ in range(round_count):
-        for name, (command, path) in runs.items():
+        for name, function in runs.items():
             start = time.perf_counter()
-            capture_output(command, path)
+            function()
             times[name].append(1000 * (time.perf_counter() - start))
     return {name: median(values) for name, values in times.items()}
 
 
-def extract_baseline(directory):
-    """Extract BASELINE_COMMIT from git into directory, and return its root."""
-    root = directory / "baseline"
-    root.mkdir()
-    command = ["git", "-C", PROJECT_ROOT, "archive", BASELINE_COMMIT]
-    archive = subprocess.check_output(command)
-    subprocess.run(["tar", "-x", "-C", root], input=archive, check=True)
-    return root
-
-
-def compare_with_peers(directory, baseline_root, seed):
+def compare_with_peers(directory, seed):
     """Yield a table row for each of INPUTS."""
     path, empty_script = directory / "input.txt", directory / "empty.py"
     empty_script.touch()
@@ -134,7 +125,6 @@ def compare_with_peers(directory, baseline_root, seed):
         commands = {
             "Empty": [sys.executable, empty_script],
             "Script": COMMAND,
-            "1.4.0": [sys.executable, baseline_root / SCRIPT.name],
             "`--explain`": [*COMMAND, "--explain"],
             "`ep01-03`": [INSTALLED_COMMAND],
         }
@@ -142,7 +132,10 @@ def compare_with_peers(directory, baseline_root, seed):
             commands[peer_name] = [sys.executable, peers.__file__, peer_name]
             commands[peer_name] += [delimiter, row_format.decimal_mark]
         verify_peer_counts(commands, path)
-        runs = {column: (command, path) for column, command in commands.items()}
+        runs = {
+            column: partial(capture_output, command, path)
+            for column, command in commands.items()
+        }
         round_count = {MILLION: 9, 10 * MILLION: 3}.get(row_count, 41)
         times = measure_milliseconds(runs, round_count)
         speedup = min(times["NumPy"], times["Polars"]) / times["Script"]
@@ -164,7 +157,10 @@ def compare_row_formats(directory, seed):
         expected = reference.format_report(row_format.round_samples(samples))
         if capture_output(COMMAND, path) != expected.decode():
             sys.exit(f"{name}: the script's report differs from the reference's")
-        runs = {"format": (COMMAND, path), "repr": (COMMAND, repr_path)}
+        runs = {
+            "format": partial(capture_output, COMMAND, path),
+            "repr": partial(capture_output, COMMAND, repr_path),
+        }
         times = measure_milliseconds(runs, round_count=5)
         yield {
             "1M rows": name,
@@ -173,7 +169,14 @@ def compare_row_formats(directory, seed):
         }
 
 
-def compare_checkers(directory, baseline_root, seed):
+def run_serial_loop(solution_paths, cases):
+    """Run Python once for each solution and case, with no sandbox and no comparison."""
+    for path, case in product(solution_paths, cases):
+        command = [sys.executable, path]
+        subprocess.check_output(command, input=case.input_data, env=ENVIRONMENT)
+
+
+def compare_checker_with_loop(directory, seed):
     """Yield a table row for one correct solution, and one for CLASS_SIZE of them."""
     random = Random(seed)
     for index in range(CLASS_SIZE):
@@ -181,19 +184,19 @@ def compare_checkers(directory, baseline_root, seed):
         path = directory / "class" / str(index) / SCRIPT.name
         path.parent.mkdir(parents=True)
         path.write_text(apply_edit(edit), "utf-8")
-    for name, target in [("1", "class/0"), (str(CLASS_SIZE), "class")]:
-        runs = {
-            column: (
-                [sys.executable, root / "tests" / "check.py", directory / target],
-                Path("/dev/null"),
-            )
-            for column, root in [("check.py", PROJECT_ROOT), ("1.4.0", baseline_root)]
+    paths = sorted(directory.glob(f"class/*/{SCRIPT.name}"))
+    cases = load_validated_cases()
+    for target, solution_paths in [(paths[0], paths[:1]), (directory / "class", paths)]:
+        command = [sys.executable, PROJECT_ROOT / "tests" / "check.py", target]
+        functions = {
+            "`check.py`": partial(capture_output, command, Path(os.devnull)),
+            "Serial loop": partial(run_serial_loop, solution_paths, cases),
         }
-        times = measure_milliseconds(runs, round_count=5)
+        times = measure_milliseconds(functions, round_count=5)
         yield {
-            "Solutions": name,
+            "Solutions": str(len(solution_paths)),
             **{column: f"{value:.0f}" for column, value in times.items()},
-            "Speed-up": f"{times['1.4.0'] / times['check.py']:.2f}",
+            "Speed-up": f"{times['Serial loop'] / times['`check.py`']:.2f}",
         }
 
 
@@ -221,9 +224,8 @@ def main():
     print(f"Python {platform.python_version()}, {peer_versions}; times in ms")
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
-        baseline_root = extract_baseline(directory)
-        print_table(compare_checkers(directory, baseline_root, seed))
-        print_table(compare_with_peers(directory, baseline_root, seed))
+        print_table(compare_checker_with_loop(directory, seed))
+        print_table(compare_with_peers(directory, seed))
         print_table(compare_row_formats(directory, seed))
 
 
