@@ -173,7 +173,13 @@ def run_serial_loop(solution_paths, cases):
     """Run Python once for each solution and case, with no sandbox and no comparison."""
     for path, case in product(solution_paths, cases):
         command = [sys.executable, path]
-        subprocess.check_output(command, input=case.input_data, env=ENVIRONMENT)
+        subprocess.run(
+            command,
+            input=case.input_data,
+            env=ENVIRONMENT,
+            capture_output=True,
+            check=True,
+        )
 
 
 def compare_checker_with_loop(directory, seed):
