@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
-if sys.version_info < (3, 13):  # noqa: UP036 - The imports below would fail.
+if sys.version_info < (3, 13):  # The imports below would fail.
     version = sys.version.split()[0]
     print(f"error: expected Python 3.13 or later, found {version}", file=sys.stderr)
     sys.exit(2)

@@ -1,12 +1,15 @@
 """The machine's load and the checker's own failures cost a solution no point."""
 
 import errno
+import gc
 import os
 import sys
 import threading
 import unittest
+from copy import copy
 from itertools import count
 from unittest.mock import Mock, patch
+from warnings import catch_warnings
 
 from tests.helpers.checker import CLASS_OPTIONS, VARIABLES, CheckerTestCase
 from tests.helpers.executors import FIRST_CASE
@@ -36,7 +39,7 @@ def fail_call(function, failing_index, error):
 
     def call_or_fail(*arguments):
         if next(indices) == failing_index:
-            raise error
+            raise copy(error)  # Its traceback would keep the frames alive.
         return function(*arguments)
 
     return call_or_fail
@@ -120,8 +123,11 @@ class CheckerFailureTests(CheckerTestCase):
                 self.assert_rejected("cannot start a process: .*open files", self.path)
 
     def test_a_thread_that_cannot_start_gives_no_score(self):
+        # No thread closes the pipes of that run, as the checker is about to exit.
+        self.enterContext(catch_warnings(action="ignore", category=ResourceWarning))
+        self.addCleanup(gc.collect)
         error = RuntimeError("can't start new thread")
-        for index in range(7):  # Each thread of the empty program, and the worker.
+        for index in range(7):  # The threads of the empty program, and the next ones.
             start = fail_call(threading.Thread.start, index, error)
             with self.subTest(index), patch.object(threading.Thread, "start", start):
                 self.assert_rejected("can't start new thread", self.path)
