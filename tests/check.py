@@ -127,10 +127,8 @@ def check_solutions(options: argparse.Namespace) -> int:
     if not options.no_sandbox:
         readable_paths = select_readable_paths(interpreter, solutions)
     format_result = format_details if len(entries) == 1 else format_summary
-    with (
-        defer_termination() as exit_if_signaled,
-        open_sandbox(interpreter, readable_paths) as sandbox,
-    ):
+    sandbox_context = open_sandbox(interpreter, readable_paths)
+    with defer_termination() as exit_if_signaled, sandbox_context as sandbox:
         verify_sandbox(sandbox)
         results = grade_entries(entries, cases, sandbox, poll=exit_if_signaled)
         with closing(results):
