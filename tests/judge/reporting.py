@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from tests.judge.comparison import Mismatch
-from tests.judge.diagnostics import Diagnosis, SourceLine, Verdict
+from tests.judge.diagnostics import Diagnosis, Verdict
 from tests.judge.discovery import SkippedPath
 from tests.judge.execution import CASE_TIMEOUT_SECONDS, MAX_OUTPUT_BYTES
 from tests.judge.grading import Denial, Failure, Grade, Result
+from tests.judge.tracebacks import SourceLine
 
 END_OF_OUTPUT = b"(the end of the output)"
 

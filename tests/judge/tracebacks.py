@@ -1,0 +1,91 @@
+"""Find the exception in a run's output, and the source line that caused it."""
+
+import os
+import re
+from importlib.util import decode_source
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.judge.solution import Solution
+
+# With no memory left to format an exception, Python dumps its object instead.
+OBJECT_DUMP_PATTERN = re.compile(rb"(?s)object address .{0,200}?type name: (\w+).*")
+
+
+class SourceLine(NamedTuple):
+    line_number: int
+    text: bytes
+    module_path: Path | None  # None in the main file.
+
+
+class Frame(NamedTuple):
+    """An entry of a traceback that is in one of the solution's files."""
+
+    path: Path  # A key of Solution.files.
+    line_number: int
+    end_offset: int  # In the output.
+
+
+def is_utf_8(line: bytes) -> bool:
+    """Return whether every byte of line is part of a UTF-8 character."""
+    return line.decode(errors="ignore").encode() == line
+
+
+def is_decodable(source: bytes) -> bool:
+    """Return whether source is valid in its declared encoding, or else in UTF-8."""
+    try:
+        decode_source(source)
+    except (LookupError, SyntaxError, ValueError):
+        return False
+    return True
+
+
+def find_frames(solution: Solution, output: bytes) -> list[Frame]:
+    """Return the frames in output that are in the files of solution, innermost last."""
+    directory = solution.real_path.parent
+    paths = {os.fsencode(directory / path): path for path in solution.files}
+    path_pattern = b"|".join(map(re.escape, paths))
+    matches = re.finditer(rb'File "(%s)", line (\d{1,9})' % path_pattern, output)
+    return [Frame(paths[match[1]], int(match[2]), match.end()) for match in matches]
+
+
+def get_source_line(solution: Solution, path: Path, line_number: int) -> SourceLine:
+    """Return a line of the file at path. Its text is empty if there is no such line."""
+    lines = dict(enumerate(solution.files[path].splitlines(), start=1))
+    if line_number == 0:  # An invalid encoding declaration, which is on line 1 or 2.
+        line_number = 1 if b"coding" in lines.get(1, b"") else 2
+    module_path = None if path == solution.get_main_path() else path
+    return SourceLine(line_number, lines.get(line_number, b""), module_path)
+
+
+def find_undecodable_line(solution: Solution, output: bytes) -> SourceLine | None:
+    """Return the line that causes the encoding error in output, or None."""
+    # The innermost frame may be missing or have the wrong line, so search the sources.
+    innermost_paths = [frame.path for frame in find_frames(solution, output)[-1:]]
+    for path in [*innermost_paths, *solution.files]:
+        source = solution.files[path]
+        if is_decodable(source):
+            continue
+        for line_number, text in enumerate(source.splitlines(), start=1):
+            if not is_utf_8(text):
+                return get_source_line(solution, path, line_number)
+    return None
+
+
+def find_exception(
+    solution: Solution, output: bytes
+) -> tuple[bytes, SourceLine | None]:
+    """Return the last exception in output, and the line of solution that raised it.
+
+    Without a traceback, return the last line of output and None.
+    """
+    output = OBJECT_DUMP_PATTERN.sub(rb"\n\1", output)
+    last_line = (output.strip().splitlines() or [b""])[-1]
+    frames = find_frames(solution, output)
+    if not frames:
+        return last_line, None
+    path, line_number, end_offset = frames[-1]
+    # The frames of a traceback are indented, and the exception below them is not.
+    exception = re.search(rb"\n(\S[^\r\n]*)", output[end_offset:])
+    source_line = get_source_line(solution, path, line_number)
+    return exception[1] if exception else last_line, source_line
