@@ -56,12 +56,12 @@ class SchedulingTests(unittest.TestCase):
             events.append(f"end {name}")
             return name
 
-        def poll():
+        def count_poll():
             if "timeout" in events and next(polls_after_timeout) == 3:
                 may_finish.set()
 
         names = ["first", "second", "third", "fourth", "fifth"]
-        self.assertEqual(grade_names(names, grade_name, poll), names)
+        self.assertEqual(grade_names(names, grade_name, count_poll), names)
         self.assertEqual(len(events), 1 + 2 * len(names))
         index = events.index("start first")
         self.assertEqual(events[index + 1], "end first")
