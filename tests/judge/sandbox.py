@@ -81,7 +81,7 @@ def copy_solution(sandbox: Sandbox, solution: Solution) -> Iterator[Path]:
             path = directory / relative_path
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        yield directory / solution.real_path.name
+        yield directory / solution.get_main_path()
 
 
 def build_environment(interpreter: Interpreter, directory: Path) -> dict[str, str]:
