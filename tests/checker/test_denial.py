@@ -1,13 +1,11 @@
 """A solution that fails after the sandbox denies it something gets no score."""
 
 import unittest
-from unittest.mock import Mock
 
 from tests.helpers.checker import DENIED, SandboxTestCase
-from tests.helpers.executors import CASES, SOLUTION_PATH, create_solution
+from tests.helpers.executors import CASES, SOLUTION_PATH, grade_runs
 from tests.helpers.solutions import REFERENCE
 from tests.judge.execution import Run
-from tests.judge.grading import grade_solution
 from tests.judge.reporting import format_summary
 
 MESSAGE = b"PermissionError: [Errno 13] Permission denied\n"
@@ -59,8 +57,5 @@ class LateDenialTests(unittest.TestCase):
             "in the TestSuite's run": [*passed, Run(1, b"", MESSAGE)],
         }.items():
             with self.subTest(name):
-                execute = Mock(
-                    side_effect=[x._replace(is_restricted=True) for x in runs]
-                )
-                result = grade_solution(create_solution(""), CASES, execute)
+                result = grade_runs([x._replace(is_restricted=True) for x in runs])
                 self.assertEqual(format_summary(result), f"{SOLUTION_PATH}: {DENIED}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tests.helpers.checker import CheckerTestCase
-from tests.helpers.executors import create_solution, open_real_executor
+from tests.helpers.executors import capture_stdout, create_solution, open_real_executor
 from tests.helpers.process import PYTHON, require_linux
 from tests.helpers.solutions import REFERENCE
 from tests.judge.imports import find_imports
@@ -21,7 +21,7 @@ def evaluate_expression(expression):
     """Return the value that expression has in a checked solution."""
     solution = create_solution(f"import os, tempfile\nprint(ascii({expression}))")
     with open_real_executor(solution) as execute:
-        return ast.literal_eval(execute(b"", subprocess.PIPE).output.decode())
+        return ast.literal_eval(capture_stdout(execute).decode())
 
 
 class CopyTests(CheckerTestCase):

@@ -2,20 +2,30 @@
 
 import errno
 import gc
+import math
 import os
+import re
 import sys
 import threading
 import unittest
+from contextlib import nullcontext
 from copy import copy
-from itertools import count
+from itertools import count, product
 from unittest.mock import Mock, patch
 from warnings import catch_warnings
 
-from tests.helpers.checker import CLASS_OPTIONS, VARIABLES, CheckerTestCase
-from tests.helpers.executors import FIRST_CASE
+from tests.helpers.checker import (
+    CLASS_OPTIONS,
+    SANDBOX_PROBLEM,
+    VARIABLES,
+    CheckerTestCase,
+)
+from tests.helpers.executors import CASES, FIRST_CASE
 from tests.helpers.process import require_linux, run_with_text
 from tests.helpers.solutions import REFERENCE
 from tests.judge import execution, sandbox
+from tests.judge.cases import BUNDLED_CASES_PATH
+from tests.judge.execution import Run
 
 TIMEOUT_STATUS = 124
 
@@ -102,11 +112,55 @@ class RetryTests(CheckerTestCase):
         self.assertEqual(self.check_class(first, second), (1, expected, ""))
 
 
+class TimeoutTests(CheckerTestCase):
+    """The duration of each run is simulated, so no test waits for a clock."""
+
+    def check_durations(self, seconds_by_case):
+        """Check a correct solution on CASES. Return the output and each run's limit."""
+        limits = []
+
+        def simulate_run(input_data, _stderr, timeout_seconds):
+            limits.append(timeout_seconds)
+            (case,) = [x for x in CASES if x.input_data.split() == input_data.split()]
+            exit_status = None if seconds_by_case.get(case, 0) > timeout_seconds else 0
+            return Run(exit_status, case.expected, timeout_seconds=timeout_seconds)
+
+        BUNDLED_CASES_PATH.copy(self.cases_path)
+        executor = nullcontext(simulate_run)
+        with patch("tests.judge.scheduling.open_executor", return_value=executor):
+            _, output, _ = self.run_checker(self.write_file("a.py"))
+        return output.splitlines(), limits
+
+    def test_a_fast_solution_is_graded_once(self):
+        self.assertEqual(self.check_durations({}), (["a.py: 16/16"], [5] * 17))
+
+    def test_a_slow_solution_gets_full_marks_and_the_testsuite_note(self):
+        lines, limits = self.check_durations(dict.fromkeys(CASES, 8))
+        expected = [
+            f"Note: the TestSuite fails this solution on {FIRST_CASE.name}.",
+            "It allows less time than VPL, and sends no closing blank line:",
+            "  stopped: still running after 5 seconds",
+            "a.py: 16/16",
+        ]
+        self.assertEqual(lines, expected)
+        self.assertEqual(limits, [5, *[15] * 16, 5])
+
+    def test_the_note_names_a_later_case_if_only_that_one_is_slow(self):
+        lines, _ = self.check_durations({CASES[9]: 8})
+        self.assertEndsWith(lines[0], f"fails this solution on {CASES[9].name}.")
+        self.assertEqual(lines[-1], "a.py: 16/16")
+
+    def test_an_infinite_loop_gets_no_point_after_one_run_with_each_limit(self):
+        lines, limits = self.check_durations(dict.fromkeys(CASES, math.inf))
+        self.assertEqual(lines[1], "  stopped: still running after 15 seconds")
+        self.assertEqual((lines[-1], limits), ("a.py: 0/16", [5, 15]))
+
+
 class SuspensionTests(unittest.TestCase):
     def test_the_time_of_a_suspension_does_not_count(self):
         thread = Mock(is_alive=Mock(side_effect=[True, True, False]))
         with patch("time.monotonic", side_effect=count(step=3600)):
-            execution.join_with_timeout(thread, threading.Event())
+            execution.join_with_timeout(thread, 5, threading.Event())
         self.assertEqual(thread.join.call_count, 3)
 
 
@@ -121,6 +175,21 @@ class CheckerFailureTests(CheckerTestCase):
             spawn = fail_call(sandbox.spawn_python, index, error)
             with self.subTest(index), patch.object(sandbox, "spawn_python", spawn):
                 self.assert_rejected("cannot start a process: .*open files", self.path)
+
+    def test_an_empty_program_that_fails_gets_its_cause_and_only_true_advice(self):
+        locations = {("--no-sandbox",): "on an empty program"}
+        if not SANDBOX_PROBLEM:
+            locations[()] = "in the sandbox (--no-sandbox turns it off)"
+        causes = {None: "still running after 5 seconds", 3: "exit status 3"}
+        run_process = execution.run_process
+        for options, exit_status in product(locations, causes):
+
+            def run_and_fail(*arguments, exit_status=exit_status):
+                return run_process(*arguments)._replace(exit_status=exit_status)
+
+            with patch.object(execution, "run_process", run_and_fail):
+                message = f" fails {locations[options]}: {causes[exit_status]}"
+                self.assert_rejected(re.escape(message), *options, self.path)
 
     def test_a_thread_that_cannot_start_gives_no_score(self):
         # No thread closes the pipes of that run, as the checker is about to exit.

@@ -3,15 +3,14 @@
 import os
 import unittest
 from pathlib import Path
-from unittest.mock import Mock
 
 from tests.helpers.checker import CheckerTestCase
 from tests.helpers.executors import (
     CASES,
     FIRST_CASE,
     SOLUTION_PATH,
-    create_solution,
     diagnose_source,
+    grade_runs,
     grade_source,
     open_real_executor,
 )
@@ -20,7 +19,6 @@ from tests.helpers.samples import INPUT, REPORT
 from tests.helpers.solutions import TEXT, WRITE, apply_edit
 from tests.judge.cases import Case
 from tests.judge.execution import Run
-from tests.judge.grading import grade_solution
 from tests.judge.reporting import format_details, format_summary
 
 # What Python prints if it has no memory left to format the exception.
@@ -59,11 +57,11 @@ class DetailTests(unittest.TestCase):
         expected = f"Its input:\n{INPUT.decode()}{SOLUTION_PATH}: 0/1"
         self.assertEndsWith(format_details(grade), expected)
 
-    def test_no_case_runs_after_a_timeout_and_the_default_is_5_seconds(self):
-        execute = Mock(side_effect=[Run(0, FIRST_CASE.expected), Run(None, b"")])
-        grade = grade_solution(create_solution(""), CASES, execute)
+    def test_no_case_runs_after_a_timeout(self):
+        timeout = Run(None, b"", timeout_seconds=7)
+        grade = grade_runs([Run(0, FIRST_CASE.expected), timeout])
         _, cause, *_, skipped, score = format_details(grade).splitlines()
-        self.assertEqual(cause, "  stopped: still running after 5 seconds")
+        self.assertEqual(cause, "  stopped: still running after 7 seconds")
         self.assertEqual(
             skipped, "Cases not run after a timeout, and counted as failed: 14"
         )
@@ -81,8 +79,7 @@ class DetailTests(unittest.TestCase):
             (frame + numpy_error.encode(), [crash[0], f"  {numpy_error}"]),
         ]:
             with self.subTest(output):
-                execute = Mock(side_effect=[Run(1, output)])
-                grade = grade_solution(create_solution("fill()"), CASES, execute)
+                grade = grade_runs([Run(1, output)], source="fill()")
                 lines = format_details(grade).splitlines()
                 self.assertEqual(lines[1 : 1 + len(expected)], expected)
                 self.assertStartsWith(lines[-2], "Cases not run after a MemoryError")

@@ -12,7 +12,7 @@ from tests.helpers.process import (
     require_linux,
 )
 from tests.helpers.solutions import REFERENCE
-from tests.judge import execution, landlock, policy, seccomp
+from tests.judge import grading, landlock, policy, seccomp
 from tests.judge.interpreter import Interpreter
 from tests.judge.paths import PROJECT_ROOT
 from tests.judge.policy import find_readable_paths
@@ -62,7 +62,7 @@ class PublicFileTests(SandboxTestCase):
     def test_debians_matplotlib_can_save_a_plot_after_the_report(self):
         plot = "import matplotlib.pyplot as plt; plt.plot([0, 1]); plt.savefig('a.png')"
         path = self.write_solution(f"{REFERENCE}\n{plot}")
-        with patch.object(execution, "CASE_TIMEOUT_SECONDS", TIMEOUT_SECONDS):
+        with patch.object(grading, "TESTSUITE_TIMEOUT_SECONDS", TIMEOUT_SECONDS):
             self.assert_passes(path, EP01_03_PYTHON="/usr/bin/python3")
 
 

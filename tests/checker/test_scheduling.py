@@ -13,7 +13,8 @@ from tests.judge.diagnostics import Diagnosis, Verdict
 from tests.judge.grading import Failure, Grade
 from tests.judge.solution import Solution
 
-TIMEOUT_GRADE = Grade(Path(), 1, 0, [Failure(None, Diagnosis(Verdict.TIMEOUT))], None)
+TIMEOUT_FAILURE = Failure(None, Diagnosis(Verdict.TIMEOUT, timeout_seconds=5))
+TIMEOUT_GRADE = Grade(Path(), 1, 0, [TIMEOUT_FAILURE], None)
 
 
 def grade_names(names, grade_name, poll):

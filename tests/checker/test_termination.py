@@ -5,10 +5,12 @@ import signal
 import subprocess
 from itertools import combinations
 from pathlib import Path
+from threading import Event
 from unittest.mock import patch
 
 from tests.helpers.checker import CLASS_OPTIONS, CheckerTestCase, serialize_case
 from tests.helpers.executors import (
+    capture_stdout,
     create_solution,
     diagnose_source,
     grade_source,
@@ -24,8 +26,6 @@ from tests.helpers.process import (
 from tests.helpers.solutions import REFERENCE, WRITE, apply_edit
 from tests.judge import execution
 from tests.reference import format_report
-
-SHORT_TIMEOUT_SECONDS = 0.5
 
 # One child stays in the process group, and one escapes to a session of its own.
 START_CHILDREN = """\
@@ -63,7 +63,19 @@ def is_running(pid):
 class LimitTests(CheckerTestCase):
     def test_a_solution_that_closes_its_output_still_times_out(self):
         source = "import os, time; os.close(1); os.close(2); time.sleep(120)"
-        with patch.object(execution, "CASE_TIMEOUT_SECONDS", SHORT_TIMEOUT_SECONDS):
+        is_waiting_for_exit, wait = Event(), subprocess.Popen.wait
+
+        def record_wait(process):
+            is_waiting_for_exit.set()
+            return wait(process)
+
+        def expire_after_eof(thread, *_):
+            wait_until(lambda: is_waiting_for_exit.is_set() or not thread.is_alive())
+
+        with (
+            patch.object(subprocess.Popen, "wait", record_wait),
+            patch.object(execution, "join_with_timeout", expire_after_eof),
+        ):
             grade = grade_source(source, executor=open_real_executor)
         self.assertEqual(grade.failures[0].diagnosis.verdict, "timeout")
 
@@ -91,14 +103,14 @@ class LimitTests(CheckerTestCase):
     def test_the_process_group_is_killed_after_each_run(self):
         solution = create_solution(START_CHILDREN + "print(pids[1])")
         with open_real_executor(solution) as execute:
-            path = Path("/proc", str(int(execute(b"", subprocess.PIPE).output)), "stat")
+            path = Path("/proc", str(int(capture_stdout(execute))), "stat")
             # The checker has adopted it, so it stays a zombie until the check ends.
             self.assertTrue(wait_until(lambda: path.read_text().split()[2] == "Z"))
 
     @require_linux
     def test_the_descendants_of_an_orphan_are_killed_too(self):
         with open_real_executor(create_solution(START_ORPHAN_CHAIN)) as execute:
-            pids = execute(b"", subprocess.PIPE).output.decode().split()
+            pids = capture_stdout(execute).decode().split()
             self.assertEqual(list(map(is_running, pids)), [True] * 3)
         self.assertEqual(list(map(is_running, pids)), [False] * 3)
 
@@ -117,7 +129,7 @@ class SignalTests(CheckerTestCase):
         self.copy_checker()
         # Only the signal, and not the timeout, may stop a blocked solution.
         path = Path("tests", "judge", "execution.py")
-        source, setting = path.read_text(), "CASE_TIMEOUT_SECONDS = "
+        source, setting = path.read_text(), "TESTSUITE_TIMEOUT_SECONDS = "
         self.assertEqual(source.count(setting), 1)
         path.write_text(source.replace(setting, f"{setting}{TIMEOUT_SECONDS} + "))
         self.temporary_directory = self.directory / "tmp"

@@ -41,11 +41,11 @@ class RuleTests(unittest.TestCase):
         first, second = CASES[:2]
         runs = [Run(0, case.expected) for case in (first, second, first)]
         execute = Mock(side_effect=runs)
-        grade_solution(create_solution(""), [first, second], execute)
+        grade_solution(create_solution(""), [first, second], execute, 3)
         expected = [
-            call(first.input_data, subprocess.STDOUT),
-            call(second.input_data, subprocess.STDOUT),
-            call(first.input_data.removesuffix(b"\n"), subprocess.PIPE),
+            call(first.input_data, subprocess.STDOUT, 3),
+            call(second.input_data, subprocess.STDOUT, 3),
+            call(first.input_data.removesuffix(b"\n"), subprocess.PIPE, 5),
         ]
         self.assertEqual(execute.call_args_list, expected)
 

@@ -9,11 +9,11 @@ from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from threading import Event
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
-from tests.helpers.process import INTERPRETER
+from tests.helpers.process import INTERPRETER, TIMEOUT_SECONDS
 from tests.judge.cases import BUNDLED_CASES_PATH, load_cases
-from tests.judge.execution import Run, open_executor
+from tests.judge.execution import TESTSUITE_TIMEOUT_SECONDS, Run, open_executor
 from tests.judge.grading import grade_solution
 from tests.judge.policy import select_readable_paths
 from tests.judge.reporting import format_diagnosis
@@ -50,7 +50,7 @@ def execute_source(solution):
     return 0
 
 
-def execute_in_process(solution, input_data, stderr):
+def execute_in_process(solution, input_data, stderr, _timeout_seconds):
     """Run solution with substituted streams. Only trusted sources may run here."""
     stdin, output, errors = (
         io.TextIOWrapper(io.BytesIO(data), "utf-8", write_through=True)
@@ -90,7 +90,17 @@ def grade_source(
     """Return the grade of source. executor is one of the functions above."""
     solution = create_solution(source, encoding)
     with executor(solution) as execute:
-        return grade_solution(solution, list(cases), execute)
+        return grade_solution(solution, list(cases), execute, TESTSUITE_TIMEOUT_SECONDS)
+
+
+def grade_runs(runs, source=""):
+    """Return the result on CASES of a solution whose executor returns runs in turn."""
+    return grade_source(source, CASES, lambda _: nullcontext(Mock(side_effect=runs)))
+
+
+def capture_stdout(execute):
+    """Call execute with no input, and return the standard output."""
+    return execute(b"", subprocess.PIPE, TIMEOUT_SECONDS).output
 
 
 def diagnose_source(source, **options):

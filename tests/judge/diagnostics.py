@@ -45,11 +45,12 @@ class Diagnosis(NamedTuple):
     source_line: SourceLine | None = None
     message: bytes = b""  # The exception, or else the last line of the output.
     exit_status: int = 0  # Negative for a signal.
+    timeout_seconds: int | None = None  # The limit that stopped the run.
 
     def is_load_dependent(self) -> bool:
         """Return whether other processes may have caused this verdict."""
         return (
-            self.verdict is Verdict.TIMEOUT
+            self.timeout_seconds is not None
             or self.exit_status == SIGKILL_STATUS
             or EXHAUSTION_PATTERN.search(self.message) is not None
         )
@@ -83,7 +84,7 @@ def diagnose_denial(solution: Solution, output: bytes) -> Diagnosis | None:
 def classify_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Diagnosis:
     """Return the verdict of run, as if the solution had caused any failure."""
     if run.exit_status is None:
-        return Diagnosis(Verdict.TIMEOUT)
+        return Diagnosis(Verdict.TIMEOUT, timeout_seconds=run.timeout_seconds)
     if run.exceeds_output_limit:
         return Diagnosis(Verdict.LONG_OUTPUT)
     if run.exit_status < 0:

@@ -20,7 +20,8 @@ from tests.judge.sandbox import (
 )
 from tests.judge.solution import Solution
 
-CASE_TIMEOUT_SECONDS = 5  # As in the TestSuite.
+TESTSUITE_TIMEOUT_SECONDS = 5
+VPL_TIMEOUT_SECONDS = 15  # BIOTES divides 240 seconds among our 16 cases.
 MAX_OUTPUT_BYTES = 256 * 1024  # As in VPL.
 POLL_INTERVAL_SECONDS = 0.05
 CANNOT_EXECUTE_STATUS = 126  # As in a POSIX shell.
@@ -32,10 +33,12 @@ class Run(NamedTuple):
     error_output: bytes = b""  # Empty if stderr is merged into output.
     exceeds_output_limit: bool = False
     is_restricted: bool = False  # By Landlock and seccomp.
+    timeout_seconds: int = 0  # The limit that applied.
 
 
-# It takes the input, and subprocess.STDOUT or subprocess.PIPE for stderr.
-type Executor = Callable[[bytes, int], Run]
+# An executor takes the input, subprocess.STDOUT or subprocess.PIPE for stderr, and the
+# timeout in seconds.
+type Executor = Callable[[bytes, int, int], Run]
 
 
 def start_thread(function: Callable[..., None], *arguments: object) -> Thread:
@@ -69,10 +72,12 @@ def collect_output(process: Process, output: bytearray, error_reader: Thread) ->
         process.wait()
 
 
-def join_with_timeout(thread: Thread, cancellation: Event) -> None:
-    """Wait for thread, for at most the timeout. Raise CancelledError if cancelled."""
+def join_with_timeout(
+    thread: Thread, timeout_seconds: int, cancellation: Event
+) -> None:
+    """Wait at most timeout_seconds for thread. Raise CancelledError if cancelled."""
     # It counts intervals, as a clock would also run while the checker is suspended.
-    for _ in range(round(CASE_TIMEOUT_SECONDS / POLL_INTERVAL_SECONDS)):
+    for _ in range(round(timeout_seconds / POLL_INTERVAL_SECONDS)):
         if cancellation.is_set():
             raise CancelledError
         thread.join(POLL_INTERVAL_SECONDS)
@@ -89,14 +94,16 @@ def kill_process_group(process: Process) -> None:
             os.killpg(process.pid, signal.SIGKILL)
 
 
-def run_process(process: Process, input_data: bytes, cancellation: Event) -> Run:
+def run_process(
+    process: Process, input_data: bytes, timeout_seconds: int, cancellation: Event
+) -> Run:
     """Send input_data to process, and collect its output. It is dead on return."""
     output, errors = bytearray(), bytearray()
     try:
         start_thread(write_pipe, process.stdin, LAUNCH_INPUT + input_data)
         error_reader = start_thread(read_pipe, process.stderr, errors)
         reader = start_thread(collect_output, process, output, error_reader)
-        join_with_timeout(reader, cancellation)
+        join_with_timeout(reader, timeout_seconds, cancellation)
         has_timed_out = reader.is_alive()
     finally:
         kill_process_group(process)
@@ -106,6 +113,7 @@ def run_process(process: Process, input_data: bytes, cancellation: Event) -> Run
         output=bytes(output),
         error_output=bytes(errors),
         exceeds_output_limit=len(output) > MAX_OUTPUT_BYTES,
+        timeout_seconds=timeout_seconds,
     )
 
 
@@ -128,7 +136,7 @@ def open_executor(
         open_launcher(sandbox, script) as launch,
     ):
 
-        def execute_copy(input_data: bytes, stderr: int) -> Run:
+        def execute_copy(input_data: bytes, stderr: int, timeout_seconds: int) -> Run:
             try:
                 process = launch(stderr)
             except OSError as error:
@@ -137,7 +145,7 @@ def open_executor(
                 # An earlier run has removed or locked its own copy.
                 run = Run(CANNOT_EXECUTE_STATUS, os.fsencode(str(error)))
             else:
-                run = run_process(process, input_data, cancellation)
+                run = run_process(process, input_data, timeout_seconds, cancellation)
             run = run._replace(is_restricted=sandbox.readable_paths is not None)
             return replace_path(run, script.parent, solution.real_path.parent)
 
@@ -150,12 +158,19 @@ def verify_sandbox(sandbox: Sandbox) -> None:
     solution = Solution(path, path, {path: b""})
     try:
         with open_executor(sandbox, solution, Event()) as execute:
-            run = execute(b"", subprocess.STDOUT)
+            run = execute(b"", subprocess.STDOUT, TESTSUITE_TIMEOUT_SECONDS)
     except PermissionError as error:  # The shell itself may be denied.
         run = Run(CANNOT_EXECUTE_STATUS, os.fsencode(str(error)))
-    if run.exit_status != 0:
-        cause = run.output.decode(errors="backslashreplace").strip() or "no output"
-        raise ValueError(
-            f"{sandbox.interpreter.executable} fails in the sandbox "
-            f"(--no-sandbox turns it off): {cause}"
-        )
+    if run.exit_status == 0:
+        return
+    python = sandbox.interpreter.executable
+    if run.exit_status is None:
+        cause = f"still running after {run.timeout_seconds} seconds"
+    else:
+        output = run.output.decode(errors="backslashreplace").strip()
+        cause = output or f"exit status {run.exit_status}"
+    if sandbox.readable_paths is None:
+        raise ValueError(f"{python} fails on an empty program: {cause}")
+    raise ValueError(
+        f"{python} fails in the sandbox (--no-sandbox turns it off): {cause}"
+    )

@@ -8,7 +8,7 @@ from tests.judge.cases import Case
 from tests.judge.comparison import Mismatch, find_word_mismatch
 from tests.judge.diagnostics import Diagnosis, Verdict, diagnose_run
 from tests.judge.discovery import SkippedPath
-from tests.judge.execution import Executor, Run
+from tests.judge.execution import TESTSUITE_TIMEOUT_SECONDS, Executor, Run
 from tests.judge.solution import Solution
 from tests.judge.testsuite import find_number_mismatch
 
@@ -54,12 +54,20 @@ def find_testsuite_mismatch(case: Case, run: Run) -> Mismatch | None:
     return find_number_mismatch(case.compute_reference_report(), run.output)
 
 
+def is_testsuite_run_needed(case: Case, run: Run) -> bool:
+    """Return whether the TestSuite may fail case, although run has passed it."""
+    # The output of run includes stderr, so only a second run can confirm a mismatch.
+    has_mismatch = find_testsuite_mismatch(case, run) is not None
+    return has_mismatch or run.timeout_seconds > TESTSUITE_TIMEOUT_SECONDS
+
+
 def find_testsuite_failure(
     solution: Solution, cases: list[Case], execute: Executor
 ) -> Failure | None:
     """Run cases without their closing blank line, and compare the numbers of stdout."""
     for case in cases:
-        run = execute(case.input_data.rstrip() + b"\n", subprocess.PIPE)
+        input_data = case.input_data.rstrip() + b"\n"
+        run = execute(input_data, subprocess.PIPE, TESTSUITE_TIMEOUT_SECONDS)
         diagnosis = diagnose_run(solution, run, find_testsuite_mismatch(case, run))
         if diagnosis.verdict is not Verdict.PASSED:
             return Failure(case, diagnosis)
@@ -67,20 +75,19 @@ def find_testsuite_failure(
 
 
 def grade_solution(
-    solution: Solution, cases: list[Case], execute: Executor
+    solution: Solution, cases: list[Case], execute: Executor, timeout_seconds: int
 ) -> Grade | Denial:
     """Grade solution on cases as VPL does and, with full marks, as the TestSuite."""
     passed_count = 0
     failures = []
     testsuite_cases = []
     for case in cases:
-        run = execute(case.input_data, subprocess.STDOUT)
+        run = execute(case.input_data, subprocess.STDOUT, timeout_seconds)
         mismatch = find_word_mismatch(case.expected, run.output)
         diagnosis = diagnose_run(solution, run, mismatch)
         if diagnosis.verdict is Verdict.PASSED:
             passed_count += 1
-            # This output includes stderr, so only a second run can confirm a mismatch.
-            if case is cases[0] or find_testsuite_mismatch(case, run):
+            if case is cases[0] or is_testsuite_run_needed(case, run):
                 testsuite_cases.append(case)
         else:
             failures.append(Failure(case, diagnosis))

@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.judge.comparison import Mismatch
 from tests.judge.diagnostics import Diagnosis, Verdict
 from tests.judge.discovery import SkippedPath
-from tests.judge.execution import CASE_TIMEOUT_SECONDS, MAX_OUTPUT_BYTES
+from tests.judge.execution import MAX_OUTPUT_BYTES
 from tests.judge.grading import Denial, Failure, Grade, Result
 from tests.judge.tracebacks import SourceLine
 
@@ -71,8 +71,8 @@ def format_diagnosis(failure: Failure) -> list[str]:
         case Diagnosis(Verdict.LONG_OUTPUT):
             kilobytes = MAX_OUTPUT_BYTES // 1024
             return [f"printed more than the {kilobytes} KB that VPL keeps"]
-        case Diagnosis(Verdict.TIMEOUT):
-            return [f"stopped: still running after {CASE_TIMEOUT_SECONDS} seconds"]
+        case Diagnosis(Verdict.TIMEOUT, timeout_seconds=timeout_seconds):
+            return [f"stopped: still running after {timeout_seconds} seconds"]
         case Diagnosis(Verdict.NOT_UTF_8, source_line=SourceLine() as line):
             cause = f"{format_location(line)} is not UTF-8: {format_source_text(line)}"
             return [cause, "Save the file as UTF-8."]
@@ -108,10 +108,13 @@ def format_failure(failure: Failure) -> list[str]:
 
 def format_testsuite_note(failure: Failure) -> list[str]:
     """Format why the TestSuite fails a solution that has full marks."""
-    if failure.diagnosis.verdict in (Verdict.WRONG_REPORT, Verdict.NO_OUTPUT):
-        cause = "It finds other numbers in standard output"
-    else:
-        cause = "It sends no blank line after the samples"
+    match failure.diagnosis.verdict:
+        case Verdict.WRONG_REPORT | Verdict.NO_OUTPUT:
+            cause = "It finds other numbers in standard output"
+        case Verdict.TIMEOUT:  # A slow run and a loop that awaits the line look alike.
+            cause = "It allows less time than VPL, and sends no closing blank line"
+        case _:
+            cause = "It sends no blank line after the samples"
     case_name = format_for_terminal(failure.case.name)
     header = f"Note: the TestSuite fails this solution on {case_name}."
     return [header, f"{cause}:", *format_indented_diagnosis(failure)]

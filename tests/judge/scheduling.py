@@ -7,7 +7,13 @@ from threading import Event
 
 from tests.judge.cases import Case
 from tests.judge.discovery import Entry, SkippedPath
-from tests.judge.execution import POLL_INTERVAL_SECONDS, Run, open_executor
+from tests.judge.execution import (
+    POLL_INTERVAL_SECONDS,
+    TESTSUITE_TIMEOUT_SECONDS,
+    VPL_TIMEOUT_SECONDS,
+    Run,
+    open_executor,
+)
 from tests.judge.grading import Grade, Result, grade_solution
 from tests.judge.sandbox import Sandbox
 from tests.judge.solution import Solution
@@ -25,8 +31,9 @@ def grade_entries(
 ) -> Generator[Result]:
     """Yield a result for each entry, and call poll while waiting for it.
 
-    If load may have caused a failure, the solution is graded again with nothing else
-    running. That takes a new copy, as the killed run may have left incomplete files.
+    If load or the first attempt's shorter timeout may have caused a failure, the
+    solution is graded again with VPL's timeout and nothing else running. The retry
+    takes a new copy, as the killed run may have left incomplete files.
     Closing the generator, or an exception in poll, stops the running solutions.
     """
     cancellation = Event()
@@ -35,16 +42,20 @@ def grade_entries(
         if isinstance(entry, SkippedPath):
             return entry
         with open_executor(sandbox, entry, cancellation) as execute:
-            return grade_solution(entry, cases, execute)
+            return grade_solution(entry, cases, execute, TESTSUITE_TIMEOUT_SECONDS)
 
     def grade_exclusively(solution: Solution) -> Result:
         with open_executor(sandbox, solution, cancellation) as execute:
 
-            def execute_without_orphans(input_data: bytes, stderr: int) -> Run:
+            def execute_without_orphans(
+                input_data: bytes, stderr: int, timeout_seconds: int
+            ) -> Run:
                 sandbox.kill_orphans()
-                return execute(input_data, stderr)
+                return execute(input_data, stderr, timeout_seconds)
 
-            return grade_solution(solution, cases, execute_without_orphans)
+            return grade_solution(
+                solution, cases, execute_without_orphans, VPL_TIMEOUT_SECONDS
+            )
 
     def wait_for_result(future: Future[Result]) -> Result:
         wait_for_futures([future], poll)
