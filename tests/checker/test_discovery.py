@@ -181,12 +181,11 @@ class SearchTests(CheckerTestCase):
 class ClassReportTests(CheckerTestCase):
     def test_each_solution_gets_a_line_that_says_how_it_failed(self):
         failure = f"0/1, first failed: {FIRST_CASE.name}"
-        missing_module = "ModuleNotFoundError: No module named 'mathh'"
         testsuite_failure = apply_edit(TESTSUITE_FAILURES["F1 Score"][0])
         results = {
             "print('Hello')": f"{failure} (wrong report)",
             "1 / 0": f"{failure} (crash: ZeroDivisionError)",
-            "import mathh": f"{failure} (crash: {missing_module})",
+            "import mathh": "not checked (missing module: mathh)",
             "": f"{failure} (no output)",
             "print(400_000 * 'x')": f"{failure} (long output)",
             "print('ã')".encode("cp1252"): f"{failure} (not UTF-8)",
@@ -194,9 +193,7 @@ class ClassReportTests(CheckerTestCase):
             testsuite_failure: "1/1, but the TestSuite fails it",
             REFERENCE: "1/1",
         }
-        lines = {self.write_solution(source): x for source, x in results.items()}
-        expected = "".join(f"{path}: {line}\n" for path, line in lines.items())
-        self.assertEqual(self.check_class(*lines), (1, expected, ""))
+        self.assert_summaries({self.write_solution(x): results[x] for x in results})
 
     def test_a_student_with_no_py_file_makes_the_status_1(self):
         path = self.write_file("class/b/EP01_03.py", REFERENCE)

@@ -87,6 +87,7 @@ class RetryTests(CheckerTestCase):
     def test_a_failure_that_load_can_cause_is_retried_in_a_new_copy(self):
         failures = [
             f"os._exit({TIMEOUT_STATUS})",
+            f"print('No module named optional'); os._exit({TIMEOUT_STATUS})",
             "os.kill(os.getpid(), 9)",
             """raise RuntimeError("can't start new thread")""",
             f"raise OSError({errno.ENOSPC}, os.strerror({errno.ENOSPC}))",

@@ -9,10 +9,6 @@ from tests.judge.execution import Run
 from tests.judge.solution import Solution
 from tests.judge.tracebacks import SourceLine, find_exception, find_undecodable_line
 
-# A solution or a library may catch the exception, and print it or raise another.
-DENIAL_PATTERN = re.compile(
-    rb"^.*(?:PermissionError|Permission denied|Operation not permitted).*", re.MULTILINE
-)
 MEMORY_ERROR_PATTERN = re.compile(rb"[\w.]*MemoryError\b")  # NumPy has a subclass.
 ENCODING_ERROR_PATTERN = re.compile(
     rb"SyntaxError: .*(?i:utf-8|ascii|encoding)|\w+: source code .* null bytes"
@@ -35,6 +31,8 @@ class Verdict(StrEnum):
     NOT_UTF_8 = "not UTF-8"
     ERROR_EXIT = "error exit"
     DENIED = "denied by the sandbox"
+    MISSING_MODULE = "missing module"
+    NOT_COPIED = "file not copied"
 
 
 class Diagnosis(NamedTuple):
@@ -46,6 +44,7 @@ class Diagnosis(NamedTuple):
     message: bytes = b""  # The exception, or else the last line of the output.
     exit_status: int = 0  # Negative for a signal.
     timeout_seconds: int | None = None  # The limit that stopped the run.
+    missing_name: str = ""  # Of a module or a file.
 
     def is_load_dependent(self) -> bool:
         """Return whether other processes may have caused this verdict."""
@@ -71,16 +70,6 @@ def diagnose_crash(solution: Solution, exit_status: int, output: bytes) -> Diagn
     return Diagnosis(Verdict.ERROR_EXIT, message=message, exit_status=exit_status)
 
 
-def diagnose_denial(solution: Solution, output: bytes) -> Diagnosis | None:
-    """Return the last denied operation that output mentions, or None."""
-    matches = list(DENIAL_PATTERN.finditer(output))
-    if not matches:
-        return None
-    denial = matches[-1]
-    _, source_line = find_exception(solution, output[: denial.end()])
-    return Diagnosis(Verdict.DENIED, source_line=source_line, message=denial[0])
-
-
 def classify_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Diagnosis:
     """Return the verdict of run, as if the solution had caused any failure."""
     if run.exit_status is None:
@@ -96,11 +85,3 @@ def classify_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Dia
     if mismatch:
         return Diagnosis(Verdict.WRONG_REPORT, mismatch=mismatch)
     return Diagnosis(Verdict.PASSED)
-
-
-def diagnose_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Diagnosis:
-    """Return the verdict of run. mismatch is the result of comparing its output."""
-    diagnosis = classify_run(solution, run, mismatch)
-    if diagnosis.verdict is Verdict.PASSED or not run.is_restricted:
-        return diagnosis
-    return diagnose_denial(solution, run.output + run.error_output) or diagnosis

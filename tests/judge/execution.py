@@ -119,10 +119,15 @@ def run_process(
 
 def replace_path(run: Run, old: Path, new: Path) -> Run:
     """Return run with the path new in place of old, in both streams."""
-    paths = os.fsencode(old), os.fsencode(new)
+    path = os.fsencode(old)
+    quoted_path = path.replace(b"\\", b"\\\\")  # As repr() prints a Windows path.
+
+    def replace_in_stream(data: bytes) -> bytes:
+        return data.replace(quoted_path, path).replace(path, os.fsencode(new))
+
     return run._replace(
-        output=run.output.replace(*paths),
-        error_output=run.error_output.replace(*paths),
+        output=replace_in_stream(run.output),
+        error_output=replace_in_stream(run.error_output),
     )
 
 

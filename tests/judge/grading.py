@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from tests.judge.cases import Case
 from tests.judge.comparison import Mismatch, find_word_mismatch
-from tests.judge.diagnostics import Diagnosis, Verdict, diagnose_run
+from tests.judge.diagnostics import Diagnosis, Verdict
 from tests.judge.discovery import SkippedPath
+from tests.judge.environment import ENVIRONMENT_VERDICTS, diagnose_run
 from tests.judge.execution import TESTSUITE_TIMEOUT_SECONDS, Executor, Run
 from tests.judge.solution import Solution
 from tests.judge.testsuite import find_number_mismatch
 
-# No case runs after these: each could again take the whole timeout or all the memory,
-# or there will be no score.
-FINAL_VERDICTS = (Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY, Verdict.DENIED)
+# No case runs after these: each could again take the whole timeout or all the memory.
+FINAL_VERDICTS = (Verdict.TIMEOUT, Verdict.OUT_OF_MEMORY)
 
 
 class Failure(NamedTuple):
@@ -39,14 +39,18 @@ class Grade(NamedTuple):
         return any(failure.diagnosis.is_load_dependent() for failure in failures)
 
 
-class Denial(NamedTuple):
-    """A solution that gets no score, because the sandbox may be why it failed."""
+class Unscored(NamedTuple):
+    """A solution whose failure the checker's environment may have caused."""
 
     path: Path
     failure: Failure
 
+    def is_load_dependent(self) -> bool:
+        """Return whether other processes may have caused the failure instead."""
+        return self.failure.diagnosis.is_load_dependent()
 
-type Result = Grade | Denial | SkippedPath
+
+type Result = Grade | Unscored | SkippedPath
 
 
 def find_testsuite_mismatch(case: Case, run: Run) -> Mismatch | None:
@@ -69,6 +73,8 @@ def find_testsuite_failure(
         input_data = case.input_data.rstrip() + b"\n"
         run = execute(input_data, subprocess.PIPE, TESTSUITE_TIMEOUT_SECONDS)
         diagnosis = diagnose_run(solution, run, find_testsuite_mismatch(case, run))
+        if diagnosis.verdict in ENVIRONMENT_VERDICTS:
+            return None
         if diagnosis.verdict is not Verdict.PASSED:
             return Failure(case, diagnosis)
     return None
@@ -76,7 +82,7 @@ def find_testsuite_failure(
 
 def grade_solution(
     solution: Solution, cases: list[Case], execute: Executor, timeout_seconds: int
-) -> Grade | Denial:
+) -> Grade | Unscored:
     """Grade solution on cases as VPL does and, with full marks, as the TestSuite."""
     passed_count = 0
     failures = []
@@ -85,6 +91,8 @@ def grade_solution(
         run = execute(case.input_data, subprocess.STDOUT, timeout_seconds)
         mismatch = find_word_mismatch(case.expected, run.output)
         diagnosis = diagnose_run(solution, run, mismatch)
+        if diagnosis.verdict in ENVIRONMENT_VERDICTS:
+            return Unscored(solution.path, Failure(case, diagnosis))
         if diagnosis.verdict is Verdict.PASSED:
             passed_count += 1
             if case is cases[0] or is_testsuite_run_needed(case, run):
@@ -96,7 +104,4 @@ def grade_solution(
     testsuite_failure = None
     if not failures:
         testsuite_failure = find_testsuite_failure(solution, testsuite_cases, execute)
-    last_failure = failures[-1] if failures else testsuite_failure
-    if last_failure and last_failure.diagnosis.verdict is Verdict.DENIED:
-        return Denial(solution.path, last_failure)
     return Grade(solution.path, len(cases), passed_count, failures, testsuite_failure)

@@ -6,10 +6,27 @@ from tests.judge.comparison import Mismatch
 from tests.judge.diagnostics import Diagnosis, Verdict
 from tests.judge.discovery import SkippedPath
 from tests.judge.execution import MAX_OUTPUT_BYTES
-from tests.judge.grading import Denial, Failure, Grade, Result
+from tests.judge.grading import Failure, Grade, Result, Unscored
 from tests.judge.tracebacks import SourceLine
 
 END_OF_OUTPUT = b"(the end of the output)"
+# For each verdict that gives no score: its cause, and what to do.
+EXPLANATIONS = {
+    Verdict.DENIED: (
+        "The sandbox denied an operation",
+        "If you trust this code, check it again with --no-sandbox.",
+    ),
+    Verdict.MISSING_MODULE: (
+        "A module is missing here",
+        "If it is a file, as the course's morph.py is, put it beside the solution\n"
+        "and name it in an import statement. If it is a package, install it.",
+    ),
+    Verdict.NOT_COPIED: (
+        "A file beside the solution was not copied",
+        "Only imported modules are copied. Read the samples from standard input,\n"
+        "and keep any other data in the source.",
+    ),
+}
 
 
 def format_for_terminal(line: bytes | str) -> str:
@@ -79,13 +96,12 @@ def format_diagnosis(failure: Failure) -> list[str]:
         case Diagnosis(source_line=SourceLine() as line):
             cause = f"crashed at {format_location(line)}: {format_source_text(line)}"
             return [cause, message]
-        case Diagnosis(Verdict.OUT_OF_MEMORY | Verdict.DENIED):
-            return [message]
         case Diagnosis(Verdict.CRASH, exit_status=exit_status):
             return [f"killed by signal {-exit_status}"]
         case Diagnosis(Verdict.ERROR_EXIT, exit_status=exit_status):
             return [f"ended with exit status {exit_status}, after: {message}"]
-    raise ValueError(f"expected a failure, found {failure.diagnosis}")
+        case _:
+            return [message]
 
 
 def format_indented_diagnosis(failure: Failure) -> list[str]:
@@ -121,14 +137,14 @@ def format_testsuite_note(failure: Failure) -> list[str]:
 
 
 def format_verdict(diagnosis: Diagnosis) -> str:
-    """Format the verdict, with the exception or the signal of a crash."""
+    """Format the verdict, with the missing name, or a crash's exception or signal."""
+    if diagnosis.missing_name:
+        return f"{diagnosis.verdict}: {format_for_terminal(diagnosis.missing_name)}"
     if diagnosis.verdict is not Verdict.CRASH:
         return diagnosis.verdict
     if diagnosis.exit_status < 0:
         return f"crash: signal {-diagnosis.exit_status}"
     exception = diagnosis.message.partition(b":")[0]
-    if exception == b"ModuleNotFoundError":  # The teacher may have to install it.
-        exception = diagnosis.message.partition(b". Did you mean")[0]
     return f"crash: {format_for_terminal(exception)}"
 
 
@@ -137,13 +153,11 @@ def format_unchecked(path: Path, reason: str) -> str:
     return f"{format_for_terminal(str(path))}: not checked ({reason})"
 
 
-def format_denial(denial: Denial) -> list[str]:
-    """Format the operation that the sandbox denied, and how to get a score."""
-    return [
-        "The sandbox denied an operation, so there is no score:",
-        *format_indented_diagnosis(denial.failure),
-        "If you trust this code, check it again with --no-sandbox.",
-    ]
+def format_explanation(failure: Failure) -> list[str]:
+    """Format why failure gives no score, and how to get one."""
+    cause, advice = EXPLANATIONS[failure.diagnosis.verdict]
+    header = f"{cause}, so there is no score:"
+    return [header, *format_indented_diagnosis(failure), advice]
 
 
 def format_final_verdict(grade: Grade) -> str:
@@ -194,8 +208,10 @@ def format_summary(result: Result) -> str:
     match result:
         case Grade():
             return format_grade_summary(result)
-        case Denial():
-            return format_unchecked(result.path, Verdict.DENIED)
+        case Unscored():
+            return format_unchecked(
+                result.path, format_verdict(result.failure.diagnosis)
+            )
         case SkippedPath():
             return format_unchecked(result.path, result.reason)
 
@@ -205,7 +221,9 @@ def format_details(result: Result) -> str:
     match result:
         case Grade():
             return "\n".join([*format_grade_details(result), format_score(result)])
-        case Denial():
-            return "\n".join([*format_denial(result), format_summary(result)])
+        case Unscored():
+            return "\n".join(
+                [*format_explanation(result.failure), format_summary(result)]
+            )
         case SkippedPath():
             return format_summary(result)

@@ -14,7 +14,7 @@ from tests.judge.execution import (
     Run,
     open_executor,
 )
-from tests.judge.grading import Grade, Result, grade_solution
+from tests.judge.grading import Grade, Result, Unscored, grade_solution
 from tests.judge.sandbox import Sandbox
 from tests.judge.solution import Solution
 
@@ -66,7 +66,7 @@ def grade_entries(
         futures = [pool.submit(grade_entry, entry) for entry in entries]
         for index, entry in enumerate(entries):
             result = wait_for_result(futures[index])
-            if isinstance(result, Grade) and result.is_load_dependent():
+            if isinstance(result, Grade | Unscored) and result.is_load_dependent():
                 assert isinstance(entry, Solution)
                 # Only a future that has not started can be cancelled.
                 postponed_indices = [

@@ -1,4 +1,4 @@
-"""Find the exception in a run's output, and the source line that caused it."""
+"""Find the messages and the exception in a run's output, and their source line."""
 
 import os
 import re
@@ -10,6 +10,11 @@ from tests.judge.solution import Solution
 
 # With no memory left to format an exception, Python dumps its object instead.
 OBJECT_DUMP_PATTERN = re.compile(rb"(?s)object address .{0,200}?type name: (\w+).*")
+# A traceback quotes source lines below a frame's "File" line, and indents them more.
+# In an exception group, a | is part of the indentation.
+FRAME_OR_MESSAGE_PATTERN = re.compile(
+    rb'(?P<indent>[ |]*)File ".*\n(?:(?P=indent)  .*\n)*|(?P<message>.+)'
+)
 
 
 class SourceLine(NamedTuple):
@@ -70,6 +75,15 @@ def find_undecodable_line(solution: Solution, output: bytes) -> SourceLine | Non
             if not is_utf_8(text):
                 return get_source_line(solution, path, line_number)
     return None
+
+
+def find_messages(output: bytes) -> list[tuple[bytes, int]]:
+    """Return the lines of output and their end offsets, without frames or guesses."""
+    return [
+        (match["message"].partition(b". Did you mean")[0].strip(), match.end())
+        for match in FRAME_OR_MESSAGE_PATTERN.finditer(output)
+        if match["message"]
+    ]
 
 
 def find_exception(

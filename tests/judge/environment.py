@@ -1,0 +1,81 @@
+"""Find, in the output of a failed run, what the checker's environment did not provide.
+
+A solution or a library may catch the exception, and print it or raise another. So every
+message in the output is evidence, not only the last exception.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from tests.judge.comparison import Mismatch
+from tests.judge.diagnostics import Diagnosis, Verdict, classify_run
+from tests.judge.execution import Run
+from tests.judge.solution import Solution
+from tests.judge.tracebacks import find_exception, find_messages
+
+ENVIRONMENT_VERDICTS = (Verdict.DENIED, Verdict.MISSING_MODULE, Verdict.NOT_COPIED)
+
+DENIAL_PATTERN = re.compile(
+    rb"PermissionError|Permission denied|Operation not permitted"
+    # Without a socket, a host name fails with EAI_NONAME (-2) or EAI_AGAIN (-3).
+    rb"|\[Errno -[23]\]|Temporary failure in name resolution"
+)
+# For a standard module, Python 3.15 has other wordings, which a distributor can change.
+MISSING_MODULE_PATTERN = re.compile(
+    rb"(?:No module named '?|ModuleNotFoundError: [^']{0,200}')([^']+)"
+)
+MISSING_FILE_PATTERN = re.compile(
+    rb"FileNotFoundError|No such file or directory|\[WinError [23]\]"
+)
+# Python quotes the name of a missing file. NumPy and Polars do not.
+FILE_NAME_DELIMITER_PATTERN = re.compile(r"""\B'|'\B|"|: | not found""")
+
+
+def find_uncopied_file(solution: Solution, message: bytes) -> str | None:
+    """Return a path in message that exists beside solution, but not in its copy."""
+    directory = solution.real_path.parent
+    text = message.replace(os.fsencode(directory), b".").decode(errors="replace")
+    for name in FILE_NAME_DELIMITER_PATTERN.split(text):
+        path = Path(os.path.normpath(directory / name))
+        if os.path.exists(path) and directory in path.parents:
+            relative_path = path.relative_to(directory)
+            if relative_path not in solution.files:
+                return str(relative_path)
+    return None
+
+
+def classify_message(
+    solution: Solution, run: Run, message: bytes
+) -> tuple[Verdict, str] | None:
+    """Return one of ENVIRONMENT_VERDICTS and the name of what is missing, or None."""
+    if run.is_restricted and DENIAL_PATTERN.search(message):
+        return Verdict.DENIED, ""
+    if match := MISSING_MODULE_PATTERN.search(message):
+        return Verdict.MISSING_MODULE, match[1].decode(errors="backslashreplace")
+    is_file_missing = MISSING_FILE_PATTERN.search(message)
+    if is_file_missing and (name := find_uncopied_file(solution, message)):
+        return Verdict.NOT_COPIED, name
+    return None
+
+
+def diagnose_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Diagnosis:
+    """Return the verdict of run. mismatch is the result of comparing its output.
+
+    If run has failed, the last message that blames the environment sets the verdict.
+    """
+    diagnosis = classify_run(solution, run, mismatch)
+    if diagnosis.verdict is Verdict.PASSED:
+        return diagnosis
+    output = run.output + run.error_output
+    for message, end_offset in reversed(find_messages(output)):
+        if cause := classify_message(solution, run, message):
+            verdict, missing_name = cause
+            _, source_line = find_exception(solution, output[:end_offset])
+            return diagnosis._replace(
+                verdict=verdict,
+                source_line=source_line,
+                message=message,
+                missing_name=missing_name,
+            )
+    return diagnosis
