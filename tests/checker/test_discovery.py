@@ -86,16 +86,51 @@ class SearchTests(CheckerTestCase):
         self.write_files(*names)
         self.assertEqual(list_entries("class"), names)
 
-    def test_a_directory_with_no_py_file_is_reported_once_unless_it_is_a_solutions(
+    def test_in_a_submission_an_imported_file_gets_no_line_unless_none_is_left(self):
+        submission = "2027-01-05-10-00-00"
+        for name, source in {
+            "a/{}/main.py": "import util, main",
+            "a/{}/util.py": "from lib import x",
+            "a/{}/lib/__init__.py": "",
+            "a/{}/lib/x.py": "",
+            "b/{}/one.py": "import two",
+            "b/{}/two.py": "import one",
+            "c/{}/main.py": "import statistics",
+            "c/{}/statistics.py": "",
+            "d/main.py": "import util",
+            "d/util.py": "",
+        }.items():
+            self.write_file(f"class/{name.format(submission)}", source)
+        names = ["a/{}/main.py", "b/{}/one.py", "b/{}/two.py", "c/{}/main.py"]
+        names += ["d/main.py", "d/util.py"]
+        expected = [f"class/{name.format(submission)}" for name in names]
+        self.assertEqual(list_entries("class"), expected)
+        self.assertEqual(list_entries(f"class/a/{submission}"), expected[:1])
+
+    def test_a_directory_with_no_py_file_is_listed_at_the_top_or_beside_a_solutions(
         self,
     ):
-        names = ["a/ep3.py", "a/data/raw/x", "a/lib/util.py", "a/lib/data/x"]
-        names += ["b/src/Main.java", "b/doc/x"]
+        names = ["ana/EP01_03.py", "ana/data/raw/x", "bia/EP01_03.ipynb"]
+        names += ["caio/src/Main.java", "caio/doc/x", "gabarito.py"]
         self.write_files(*(f"class/turma/{name}" for name in names))
-        self.write_files("class/mine.py", "class/notes/x")
-        expected = ["mine.py", "notes: no .py file", "turma/a/ep3.py"]
-        expected += ["turma/a/lib/util.py", "turma/b: no .py file"]
+        self.write_files("class/mine.py", "class/notes/a/x", "class/notes/b/x")
+        expected = ["mine.py", "notes: no .py file", "turma/ana/EP01_03.py"]
+        expected += ["turma/bia: no .py file", "turma/caio: no .py file"]
+        expected += ["turma/gabarito.py"]
         self.assertEqual(list_entries("class"), [f"class/{x}" for x in expected])
+        expected = ["class/notes/a: no .py file", "class/notes/b: no .py file"]
+        self.assertEqual(list_entries("class/notes"), expected)
+
+    def test_a_named_student_or_submission_gets_one_line(self):
+        first, second = "a/2027-01-05-10-00-00", "b/2027-01-05-10-00-00"
+        self.write_files(f"{first}/ep3.py", f"{first}/data/x", f"{second}/src/ep.c")
+        self.assertEqual(list_entries(first), [f"{first}/ep3.py"])
+        self.assertEqual(list_entries("b"), ["b: no .py file"])
+
+    def test_a_user_name_may_end_in_ceg(self):
+        submission = "class/STUDENT A 1 a.ceg/2027-01-05-10-00-00"
+        self.write_files(f"{submission}/ep3.py", f"{submission}.ceg/x.py")
+        self.assertEqual(list_entries("class"), [f"{submission}/ep3.py"])
 
     def test_a_vpl_student_is_listed_even_beside_a_py_file_or_with_no_python_at_all(
         self,
@@ -125,7 +160,7 @@ class SearchTests(CheckerTestCase):
 
     def test_generated_directories_are_not_students(self):
         self.write_file("class/a.py")
-        for name in [".git", "__pycache__", "__MACOSX", "2027-01-05.ceg"]:
+        for name in [".git", "__pycache__", "__MACOSX", "2027-01-05-10-00-00.ceg"]:
             self.write_files(f"class/{name}/x.py")
         self.assertEqual(list_entries("class"), ["class/a.py"])
 

@@ -1,7 +1,6 @@
 """Find the solutions that the arguments name, and the students who have none."""
 
 import os
-import re
 import stat
 from enum import StrEnum
 from pathlib import Path
@@ -9,14 +8,13 @@ from typing import NamedTuple
 
 from tests.judge.solution import (
     MAIN_FILE_NAME,
+    SUBMISSION_PATTERN,
     LimitError,
     Solution,
+    is_submission,
     load_solution,
     verify_depth,
 )
-
-# VPL names a submission for its time, so the latest one sorts last.
-SUBMISSION_PATTERN = re.compile(r"[0-9]{4}(-[0-9]{2}){5}")
 
 
 class SkipReason(StrEnum):
@@ -41,7 +39,7 @@ def is_ignored(path: Path) -> bool:
     return (
         path.name.startswith(".")
         or path.name in ("__pycache__", "__MACOSX")
-        or path.suffix == ".ceg"
+        or (path.suffix == ".ceg" and bool(SUBMISSION_PATTERN.fullmatch(path.stem)))
     )
 
 
@@ -68,71 +66,98 @@ def is_python_file(path: Path) -> bool:
     return has_python_suffix(path) and os.path.isfile(path)
 
 
-def is_submission(path: Path) -> bool:
-    """Return whether path is a directory that is named as a VPL submission."""
-    return bool(SUBMISSION_PATTERN.fullmatch(path.name)) and os.path.isdir(path)
-
-
 def is_student_directory(path: Path) -> bool:
     """Return whether path could be the directory of a student."""
     return os.path.isdir(path) and not is_virtual_environment(path)
 
 
+def has_no_python_file(entry: Entry) -> bool:
+    """Return whether entry is a directory that is reported for having no .py file."""
+    return isinstance(entry, SkippedPath) and entry.reason == SkipReason.NO_PYTHON_FILE
+
+
 def select_children(directory: Path, ancestors: list[Path]) -> list[Path]:
-    """Return the sorted paths in directory that can be, or hold, a current solution."""
+    """Return the sorted paths in directory that can be, or hold, a solution."""
     children = sorted(directory.iterdir())
-    main_path = directory / MAIN_FILE_NAME
-    if is_submission(ancestors[-1]) and is_python_file(main_path):
-        return [main_path]
     if is_virtual_environment(directory):  # "python3 -m venv ." keeps the solution.
         children = [child for child in children if has_python_suffix(child)]
-    old_submissions = set(list(filter(is_submission, children))[:-1])
     return [
         child
         for child in children
-        if child not in old_submissions
-        and not is_ignored(child)
-        and not is_symlink_cycle(child, ancestors)
+        if not is_ignored(child) and not is_symlink_cycle(child, ancestors)
     ]
 
 
-def search_directory(
-    directory: Path, ancestors: list[Path], is_owned: bool
-) -> list[Entry]:
-    """Return the sorted entries under directory, or none if it has no solution.
+def remove_imported_files(entries: list[Entry]) -> list[Entry]:
+    """Return entries without the files that another of them imports."""
+    imported_paths = {
+        entry.real_path.parent / path
+        for entry in entries
+        if isinstance(entry, Solution)
+        for path in entry.files.keys() - {entry.get_main_path()}
+    }
+    return [entry for entry in entries if entry.path.resolve() not in imported_paths]
+
+
+def search_plain_directory(children: list[Path], ancestors: list[Path]) -> list[Entry]:
+    """Return the entries at or under children.
+
+    A directory with no .py file gets an entry if it is directly in the named directory,
+    or if a sibling directory holds a solution.
+    """
+    results = {child: search_path(child, ancestors) for child in children}
+    directories = list(filter(is_student_directory, children))
+    is_named_directory = len(ancestors) == 1
+    if is_named_directory or any(results[directory] for directory in directories):
+        for directory in directories:
+            if not results[directory]:
+                results[directory] = [SkippedPath(directory, SkipReason.NO_PYTHON_FILE)]
+    return [entry for entries in results.values() for entry in entries]
+
+
+def search_submission(children: list[Path], ancestors: list[Path]) -> list[Entry]:
+    """Return the main file of a VPL submission, or else each file that may be it."""
+    for child in children:
+        if child.name == MAIN_FILE_NAME and is_python_file(child):
+            return search_path(child, ancestors)
+    entries = search_plain_directory(children, ancestors)
+    entries = [entry for entry in entries if not has_no_python_file(entry)]
+    return remove_imported_files(entries) or entries
+
+
+def search_vpl_student(children: list[Path], ancestors: list[Path]) -> list[Entry]:
+    """Return the entries of the latest submission in children, and of other paths."""
+    latest = max(filter(is_submission, children))
+    other_paths = [child for child in children if not is_submission(child)]
+    entries = search_path(latest, ancestors)
+    if not entries:
+        entries = [SkippedPath(latest.parent, SkipReason.NO_PYTHON_FILE)]
+    entries += search_plain_directory(other_paths, ancestors)
+    return sorted(entries, key=lambda entry: entry.path)
+
+
+def search_directory(directory: Path, ancestors: list[Path]) -> list[Entry]:
+    """Return the entries under directory, whose real path is the last of ancestors."""
+    children = select_children(directory, ancestors)
+    if is_submission(ancestors[-1]):
+        return search_submission(children, ancestors)
+    if any(map(is_submission, children)):
+        return search_vpl_student(children, ancestors)
+    return search_plain_directory(children, ancestors)
+
+
+def search_path(path: Path, ancestors: list[Path]) -> list[Entry]:
+    """Return the sorted entries at or under path. Symbolic links are followed.
 
     ancestors has the real path of each directory that the search has descended into.
-    is_owned says that one of them is a student's, so no subdirectory is another's.
     """
-    is_named_directory = not ancestors
-    ancestors = [*ancestors, directory.resolve()]
-    children = select_children(directory, ancestors)
-    has_submission = any(map(is_submission, children))
-    if not is_named_directory:  # A teacher's own file there must not hide a student.
-        is_owned = is_owned or has_submission or any(map(is_python_file, children))
-    results = {child: search_path(child, ancestors, is_owned) for child in children}
-    if not (is_named_directory or has_submission or any(results.values())):
-        return []  # The caller reports this directory once, for all that is under it.
-    entries: list[Entry] = []
-    for child, child_entries in results.items():
-        if child_entries:
-            entries += child_entries
-        elif not is_owned and is_student_directory(child):
-            entries.append(SkippedPath(child, SkipReason.NO_PYTHON_FILE))
-        elif is_submission(child):
-            entries.append(SkippedPath(directory, SkipReason.NO_PYTHON_FILE))
-    return entries
-
-
-def search_path(path: Path, ancestors: list[Path], is_owned: bool) -> list[Entry]:
-    """Return the entries at or under path. Symbolic links are followed."""
     try:
         is_directory = stat.S_ISDIR(path.stat().st_mode)
         if not (is_directory or is_python_file(path)):
             return []
         verify_depth(len(ancestors))
         if is_directory:
-            return search_directory(path, ancestors, is_owned)
+            return search_directory(path, [*ancestors, path.resolve()])
         return [load_solution(path)]
     except LimitError as error:
         return [SkippedPath(path, str(error))]
@@ -147,7 +172,7 @@ def find_entries(argument: str) -> list[Entry]:
     if not os.path.lexists(argument):
         raise ValueError(f"no such file or directory: {argument}")
     path = Path(argument)
-    if entries := search_path(path, ancestors=[], is_owned=False):
+    if entries := search_path(path, ancestors=[]):
         return entries
     if os.path.isdir(path):
         return [SkippedPath(path, SkipReason.NO_PYTHON_FILE)]

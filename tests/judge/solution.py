@@ -1,6 +1,7 @@
 """Load a solution, with the modules that it imports from its own directory."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from tests.judge.imports import ModuleName, find_imports
 
 MAIN_FILE_NAME = "EP01_03.py"  # The name that the course requires.
+# VPL names a submission for its time, so the latest one sorts last.
+SUBMISSION_PATTERN = re.compile(r"[0-9]{4}(-[0-9]{2}){5}")
 MAX_SOURCE_BYTES = 1024**2
 MAX_DEPTH = 32
 
@@ -27,6 +30,11 @@ class Solution(NamedTuple):
     def get_main_path(self) -> Path:
         """Return the key of the main file in files."""
         return Path(self.real_path.name)
+
+
+def is_submission(path: Path) -> bool:
+    """Return whether path is a directory that is named as a VPL submission."""
+    return bool(SUBMISSION_PATTERN.fullmatch(path.name)) and os.path.isdir(path)
 
 
 def verify_depth(depth: int) -> None:
@@ -58,8 +66,8 @@ def load_solution(path: Path) -> Solution:
     """Read the file at path and the local modules that it imports, transitively."""
     real_path = path.resolve()
     directory = real_path.parent
-    # A file with another name may share its directory with a classmate's random.py.
-    is_directory_owner = real_path.name == MAIN_FILE_NAME
+    # Any other file may share its directory with a classmate's random.py.
+    is_directory_owner = real_path.name == MAIN_FILE_NAME or is_submission(directory)
     files = {}
     pending_paths = [real_path]
     while pending_paths:
