@@ -25,6 +25,11 @@ def require_abi(version):
     return unittest.skipUnless(has_abi, f"needs Landlock ABI {version}")
 
 
+def list_open_paths():
+    """Return the paths for which this process has a descriptor."""
+    return {link.resolve() for link in Path("/proc/self/fd").iterdir()}
+
+
 class LandlockTests(SandboxTestCase):
     def test_the_teachers_files_cannot_be_changed(self):
         path = self.write_file(self.directory / "teacher" / "grades.txt", "grades")
@@ -58,6 +63,23 @@ class LandlockTests(SandboxTestCase):
         path = self.write_statement("import sys; open(sys.path[-1] + '/x.pth', 'w')")
         _, output, _ = self.run_checker(path, EP01_03_PYTHON="venv/bin/python")
         self.assertRegex(output, r"PermissionError: .*/venv/.*x\.pth")
+
+    def test_the_libraries_and_the_copy_stay_open_for_9p_and_are_not_inherited(self):
+        subprocess.check_call([sys.executable, "-m", "venv", "--without-pip", "venv"])
+        expected = {Path("venv", x).resolve() for x in ["bin", "lib", "pyvenv.cfg"]}
+        launch_restricted, closed_paths = sandbox.launch_restricted, []
+
+        def record_paths_and_launch(ruleset, launch, stderr):
+            _, script = launch.args
+            closed_paths.append({*expected, script.parent} - list_open_paths())
+            return launch_restricted(ruleset, launch, stderr)
+
+        # The fourth descriptor is that of the listing itself.
+        path = self.write_statement("assert len(os.listdir('/proc/self/fd')) == 4")
+        with patch.object(sandbox, "launch_restricted", record_paths_and_launch):
+            self.assert_passes(path, EP01_03_PYTHON="venv/bin/python")
+        self.assertEqual(closed_paths, [set()] * 3)
+        self.assertEqual(list_open_paths() & expected, set())
 
     def test_a_solution_has_no_capability_that_could_raise_a_resource_limit(self):
         if os.geteuid() != 0:

@@ -205,7 +205,7 @@ class CheckerFailureTests(CheckerTestCase):
     @require_linux
     def test_a_low_limit_on_descriptors_gives_full_marks_or_an_error(self):
         self.copy_checker()
-        script = 'ulimit -n 14; exec "$@"'
+        script = 'ulimit -n 22; exec "$@"'
         command = ["sh", "-c", script, "sh", sys.executable, "tests/check.py"]
         arguments = [*CLASS_OPTIONS, *[self.path] * 4]
         variables = VARIABLES | {"PYTHON_CPU_COUNT": "4"}

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -62,11 +62,26 @@ def create_temporary_directory(parent: Path | None = None) -> Iterator[Path]:
 
 
 @contextmanager
+def hold_descriptors(paths: set[Path]) -> Iterator[None]:
+    """Keep an O_PATH descriptor, which no child inherits, open for each of paths.
+
+    On 9p, the file system of WSL's /mnt/c, a Landlock rule stops matching once nothing
+    holds its path open (landlock-lsm/linux#21).
+    """
+    with ExitStack() as stack:
+        for path in paths:
+            stack.callback(os.close, os.open(path, os.O_PATH))
+        yield
+
+
+@contextmanager
 def open_sandbox(
     interpreter: Interpreter, readable_paths: list[Path] | None
 ) -> Iterator[Sandbox]:
     """Yield a sandbox. On exit, kill its processes and then remove its files."""
+    library_paths = {path.resolve() for path in interpreter.library_paths}
     with (
+        hold_descriptors(library_paths.intersection(readable_paths or [])),
         create_temporary_directory() as directory,
         kill_orphans_on_exit() as kill_orphans,
     ):
@@ -134,5 +149,5 @@ def open_launcher(sandbox: Sandbox, script: Path) -> Iterator[Launcher]:
         yield launch
         return
     rules = build_rules(sandbox.readable_paths, script.parent)
-    with landlock.open_ruleset(rules) as ruleset:
+    with hold_descriptors({script.parent}), landlock.open_ruleset(rules) as ruleset:
         yield partial(launch_restricted, ruleset, launch)
