@@ -12,7 +12,7 @@ from tests.helpers.executors import capture_stdout, create_solution, open_real_e
 from tests.helpers.process import PYTHON, require_linux
 from tests.helpers.solutions import REFERENCE
 from tests.judge.imports import find_imports
-from tests.judge.solution import load_solution
+from tests.judge.solution import find_module_files, load_solution
 
 NO_SANDBOX = "--no-sandbox"
 
@@ -120,11 +120,23 @@ class ModuleTests(CheckerTestCase):
             (b"import a\nsyntax of a later ? release\n(", ["a"]),
         ]:
             with self.subTest(source):
-                names = find_imports(source, package=("p", "q", "r"))
+                names = find_imports(source, package=("p", "q", "r"), max_length=9)
                 self.assertEqual(list(map(".".join, names)), expected)
 
+    def test_a_repeated_import_is_resolved_once(self):
+        for index in range(5):
+            self.write_file(f"a/pkg/m{index}.py", "from . import *\nimport b, b")
+        path = self.write_file("a/EP01_03.py", "import b, b\nfrom pkg import *")
+        target = "tests.judge.solution.find_module_files"
+        with patch(target, wraps=find_module_files) as spy:
+            self.assertEqual(len(load_solution(path).files), 6)
+        names = [call.args[1] for call in spy.call_args_list]
+        self.assertEqual(names, [("b",), ("pkg", "*")])
+
     def test_a_long_dotted_name_takes_little_memory(self):
-        path = self.write_solution("import a" + ".a" * 10_000)  # Its tree takes 100 MB.
+        module = "a" + ".a" * 10_000  # The syntax tree of its import takes 100 MB.
+        names = ", ".join(f"b{index}" for index in range(200))
+        path = self.write_solution(f"import {module}\nfrom {module} import {names}")
         tracemalloc.start()
         self.addCleanup(tracemalloc.stop)
         load_solution(path)

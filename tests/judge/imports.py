@@ -43,14 +43,20 @@ def split_name(text: str) -> ModuleName:
     return tuple(name.replace(".", " ").split())
 
 
-def find_imports(source: bytes, package: ModuleName) -> Iterator[ModuleName]:
-    """Yield the absolute name of each import in source, a module of package."""
+def find_imports(
+    source: bytes, package: ModuleName, max_length: int
+) -> Iterator[ModuleName]:
+    """Yield the absolute name of each import in source, a module of package.
+
+    A name is cut to max_length parts. Otherwise, "from a.a.a... import b, c, d..."
+    would take quadratic time and memory.
+    """
     for match in filter(None, map(IMPORT_PATTERN.fullmatch, split_statements(source))):
         dots, module, names = match.groups(default="")
         level = dots.count(".")
         if level > len(package):
             continue
         parent = package[: len(package) - level + 1] if level else ()
-        parent += split_name(module)
+        parent = (parent + split_name(module))[:max_length]
         for name in filter(None, map(split_name, names.split(","))):
-            yield parent + name
+            yield (parent + name)[:max_length]

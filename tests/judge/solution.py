@@ -69,6 +69,7 @@ def load_solution(path: Path) -> Solution:
     # Any other file may share its directory with a classmate's random.py.
     is_directory_owner = real_path.name == MAIN_FILE_NAME or is_submission(directory)
     files = {}
+    resolved_names = set()
     pending_paths = [real_path]
     while pending_paths:
         relative_path = pending_paths.pop().relative_to(directory)
@@ -76,7 +77,12 @@ def load_solution(path: Path) -> Solution:
             continue
         source = read_source(directory / relative_path)
         files[relative_path] = source
-        for name in find_imports(source, relative_path.parent.parts):
+        package = relative_path.parent.parts
+        # One part more than MAX_DEPTH is enough to exceed that limit.
+        for name in find_imports(source, package, max_length=MAX_DEPTH + 1):
+            if name in resolved_names:
+                continue
+            resolved_names.add(name)
             if is_directory_owner or name[0] not in sys.stdlib_module_names:
                 pending_paths += find_module_files(directory, name)
     return Solution(path, real_path, files)
