@@ -5,13 +5,14 @@ import gc
 import math
 import os
 import re
+import subprocess
 import sys
 import threading
 import unittest
 from contextlib import nullcontext
 from copy import copy
 from itertools import count, product
-from unittest.mock import Mock, patch
+from unittest.mock import ANY, Mock, patch
 from warnings import catch_warnings
 
 from tests.helpers.checker import (
@@ -20,7 +21,12 @@ from tests.helpers.checker import (
     VARIABLES,
     CheckerTestCase,
 )
-from tests.helpers.executors import CASES, FIRST_CASE
+from tests.helpers.executors import (
+    CASES,
+    FIRST_CASE,
+    create_solution,
+    open_real_executor,
+)
 from tests.helpers.process import require_linux, run_with_text
 from tests.helpers.solutions import REFERENCE
 from tests.judge import execution, sandbox
@@ -90,6 +96,7 @@ class RetryTests(CheckerTestCase):
             f"print('No module named optional'); os._exit({TIMEOUT_STATUS})",
             "os.kill(os.getpid(), 9)",
             """raise RuntimeError("can't start new thread")""",
+            f"raise OSError({errno.EAGAIN}, os.strerror({errno.EAGAIN}))",
             f"raise OSError({errno.ENOSPC}, os.strerror({errno.ENOSPC}))",
         ]
         sources = []
@@ -157,12 +164,31 @@ class TimeoutTests(CheckerTestCase):
         self.assertEqual((lines[-1], limits), ("a.py: 0/16", [5, 15]))
 
 
-class SuspensionTests(unittest.TestCase):
+class WaitTests(unittest.TestCase):
+    def measure_wait(self, timeout_seconds):
+        """Return the sum of the intervals waited for a thread that does not end."""
+        thread = Mock(is_alive=Mock(side_effect=[True] * 1000))
+        execution.join_with_timeout(thread, timeout_seconds, threading.Event())
+        return sum(call.args[0] for call in thread.join.call_args_list)
+
+    def test_the_wait_is_as_long_as_the_timeout(self):
+        for timeout_seconds in [5, 15]:
+            self.assertAlmostEqual(self.measure_wait(timeout_seconds), timeout_seconds)
+
     def test_the_time_of_a_suspension_does_not_count(self):
-        thread = Mock(is_alive=Mock(side_effect=[True, True, False]))
-        with patch("time.monotonic", side_effect=count(step=3600)):
-            execution.join_with_timeout(thread, 5, threading.Event())
-        self.assertEqual(thread.join.call_count, 3)
+        read_clock = Mock(side_effect=count(step=3600))  # An hour for each reading.
+        clocks = dict.fromkeys(["monotonic", "perf_counter", "time"], read_clock)
+        with patch.multiple("time", **clocks):
+            self.assertAlmostEqual(self.measure_wait(5), 5)
+
+    def test_a_run_waits_for_the_timeout_that_it_is_given(self):
+        with (
+            patch.object(execution, "join_with_timeout") as join_with_timeout,
+            open_real_executor(create_solution("")) as execute,
+        ):
+            run = execute(b"", subprocess.STDOUT, 7)
+        join_with_timeout.assert_called_once_with(ANY, 7, ANY)
+        self.assertEqual(run.timeout_seconds, 7)
 
 
 class CheckerFailureTests(CheckerTestCase):

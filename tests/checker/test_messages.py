@@ -235,3 +235,18 @@ class HelperModuleTests(CheckerTestCase):
             with self.subTest(source):
                 expected = f"  line {line_number} of lib/helper.py is not UTF-8: "
                 self.assertStartsWith(self.diagnose_helper(source)[0], expected)
+
+    def test_of_two_modules_that_are_not_utf_8_the_one_that_failed_is_named(self):
+        for name in "ab":
+            self.write_file(f"{name}.py", "print('ã')".encode("cp1252"))
+        for name in "ab":
+            source = f"if False: import a, b\nimport {name}"
+            _, output, _ = self.run_checker(self.write_file("EP01_03.py", source))
+            self.assertIn(f"  line 1 of {name}.py is not UTF-8: ", output)
+
+    @require_linux
+    def test_control_characters_in_the_path_of_a_module_are_escaped(self):
+        self.write_file("lib/\x1b[2J.py", "1 / 0")
+        source = r"from lib import *; __import__('lib.\x1b[2J')"
+        _, output, _ = self.run_checker(self.write_file("EP01_03.py", source))
+        self.assertIn(r"  crashed at line 1 of lib/\x1b[2J.py: 1 / 0", output)

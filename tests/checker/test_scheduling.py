@@ -69,3 +69,25 @@ class SchedulingTests(unittest.TestCase):
         for name in names:
             has_started = f"start {name}" in events[:index]
             self.assertEqual(f"end {name}" in events[:index], has_started)
+
+    def test_a_retry_does_not_wait_for_the_solutions_that_have_not_started(self):
+        may_finish, started_names = Event(), []
+        wait_for_futures = scheduling.wait_for_futures
+
+        def grade_name(name):
+            started_names.append(name)
+            if name == "first" and started_names.count(name) == 1:
+                return TIMEOUT_GRADE
+            self.assertTrue(may_finish.wait(TIMEOUT_SECONDS))
+            return name
+
+        def release_and_wait(futures, poll):
+            if len(futures) > 1:  # The retry waits for the running solutions.
+                may_finish.set()
+            wait_for_futures(futures, poll)
+
+        names = ["first", "second", "third", "fourth"]
+        with patch.object(scheduling, "wait_for_futures", release_and_wait):
+            self.assertEqual(grade_names(names, grade_name, poll=Mock()), names)
+        after_fourth = started_names[started_names.index("fourth") :]
+        self.assertNotIn("first", after_fourth)

@@ -109,16 +109,18 @@ import shutil; shutil.copy2(path, b"copy")"""
 
 
 class BypassTests(SandboxTestCase):
-    def assert_syscall_denied(self, *arguments):
-        statement = f"exec({DEFINE_SYSCALL!r}); call_kernel{arguments}"
-        self.assert_denied(statement)
+    def assert_syscalls_denied(self, *calls):
+        """Assert that each call, a number and its arguments, is denied."""
+        self.assert_denied(
+            *(f"exec({DEFINE_SYSCALL!r}); call_kernel{x}" for x in calls)
+        )
 
     def test_io_uring_is_denied(self):
-        self.assert_syscall_denied(425, 1, None)
+        self.assert_syscalls_denied((425, 1, None))
 
     @require_x86_64
     def test_a_call_under_the_x32_numbering_is_denied(self):
-        self.assert_syscall_denied(0x40000000 + 39, 0)  # getpid
+        self.assert_syscalls_denied((0x40000000 + 39, 0))  # getpid
 
     @require_x86_64
     def test_a_call_under_the_i386_numbering_is_denied(self):
@@ -132,6 +134,14 @@ class BypassTests(SandboxTestCase):
         self.addCleanup(finish_process, process)
         call = f"resource.prlimit({process.pid}, resource.RLIMIT_CORE, (0, 0))"
         self.assert_denied_only_by_the_sandbox(f"import resource; {call}")
+
+    def test_prlimit_is_denied_for_each_bit_of_a_process_id(self):
+        number = getattr(seccomp.DENIED_ARGUMENTS["prlimit64"][0], platform.machine())
+        # Without the filter, this address fails before any process is looked up.
+        address = 1
+        self.assert_syscalls_denied(
+            *((number, 1 << bit, 0, address, None) for bit in range(32))
+        )
 
 
 class SyscallNumberTests(unittest.TestCase):
