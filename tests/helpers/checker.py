@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from tests import check
 from tests.helpers.executors import FIRST_CASE
-from tests.helpers.process import PYTHON, start_process
+from tests.helpers.process import INTERPRETER, PYTHON, start_process
 from tests.helpers.samples import INPUT, REPORT
 from tests.helpers.solutions import REFERENCE
 from tests.judge import cases
@@ -53,7 +53,10 @@ class CheckerTestCase(unittest.TestCase):
 
     def run_checker(self, *arguments, **variables):
         """Call check.main, and return (exit status, stdout, stderr)."""
+        # Only variables can change the interpreter, and each probe takes a process.
+        resolve = check.resolve_interpreter if variables else lambda: INTERPRETER
         with (
+            patch.object(check, "resolve_interpreter", resolve),
             patch.object(cases, "CASES_DIRECTORY", self.cases_path.parent),
             patch.object(cases, "BUNDLED_CASES_PATH", self.cases_path),
             patch.dict(os.environ, VARIABLES | variables),
