@@ -145,7 +145,7 @@ class DetailTests(unittest.TestCase):
 
 
 class RealProcessTests(unittest.TestCase):
-    """These depend on what the interpreter itself prints, or on how it exits."""
+    """These tests depend on what the interpreter prints, or on how it exits."""
 
     def diagnose_process(self, source, encoding="utf-8"):
         return diagnose_source(source, executor=open_real_executor, encoding=encoding)

@@ -153,7 +153,8 @@ class SyscallNumberTests(unittest.TestCase):
                 if not path.exists():
                     self.skipTest(f"needs {path}")
                 header = dict(re.findall(r"__NR_(\w+)\s+(\d+)\n", path.read_text()))
-                names = header.keys() & syscalls.keys()  # It may lack the newest.
+                # The header may lack the newest calls.
+                names = header.keys() & syscalls.keys()
                 self.assertIn("socket", names)
                 actual = {name: getattr(syscalls[name], machine) for name in names}
                 self.assertEqual(actual, {name: int(header[name]) for name in names})

@@ -16,7 +16,7 @@ SCRIPT = PROJECT_ROOT / "EP01_03.py"
 INTERPRETER = resolve_interpreter()
 PYTHON = INTERPRETER.executable
 COMMAND = [PYTHON, str(SCRIPT)]
-TIMEOUT_SECONDS = 60  # It only detects a blocked process. No test measures speed.
+TIMEOUT_SECONDS = 60  # This limit detects a blocked process, not a slow one.
 # PYTHONUNBUFFERED would hide a write that fails only at exit.
 UNSET_VARIABLES = ("PYTHONUNBUFFERED", "PYCHARM_HOSTED")
 ENVIRONMENT = {

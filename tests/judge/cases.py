@@ -21,7 +21,7 @@ KEY_PATTERN = re.compile(
     r"^(?:#+ *(?=case *=|grade *reduction *=))?[ \t]*([a-z][a-z _-]+[a-z])[ \t]*=",
     re.IGNORECASE | re.MULTILINE,
 )
-IGNORED_KEY = "gradereduction"  # It sets the weight of a case, not its verdict.
+IGNORED_KEY = "gradereduction"  # This key sets a case's weight, not its verdict.
 
 type Setting = tuple[str, str]  # A key and a value.
 

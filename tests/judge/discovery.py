@@ -105,7 +105,7 @@ def search_plain_directory(children: list[Path], ancestors: list[Path]) -> list[
     A directory with no .py file gets an entry if it is directly in the named directory,
     or if a sibling directory holds a solution.
     """
-    results = {child: search_path(child, ancestors) for child in children}
+    results = {child: collect_entries(child, ancestors) for child in children}
     directories = list(filter(is_student_directory, children))
     is_named_directory = len(ancestors) == 1
     if is_named_directory or any(results[directory] for directory in directories):
@@ -119,7 +119,7 @@ def search_submission(children: list[Path], ancestors: list[Path]) -> list[Entry
     """Return the main file of a VPL submission, or else each file that may be it."""
     for child in children:
         if child.name == MAIN_FILE_NAME and is_python_file(child):
-            return search_path(child, ancestors)
+            return collect_entries(child, ancestors)
     entries = search_plain_directory(children, ancestors)
     entries = [entry for entry in entries if not has_no_python_file(entry)]
     return remove_imported_files(entries) or entries
@@ -129,7 +129,7 @@ def search_vpl_student(children: list[Path], ancestors: list[Path]) -> list[Entr
     """Return the entries of the latest submission in children, and of other paths."""
     latest = max(filter(is_submission, children))
     other_paths = [child for child in children if not is_submission(child)]
-    entries = search_path(latest, ancestors)
+    entries = collect_entries(latest, ancestors)
     if not entries:
         entries = [SkippedPath(latest.parent, SkipReason.NO_PYTHON_FILE)]
     entries += search_plain_directory(other_paths, ancestors)
@@ -146,7 +146,7 @@ def search_directory(directory: Path, ancestors: list[Path]) -> list[Entry]:
     return search_plain_directory(children, ancestors)
 
 
-def search_path(path: Path, ancestors: list[Path]) -> list[Entry]:
+def collect_entries(path: Path, ancestors: list[Path]) -> list[Entry]:
     """Return the sorted entries at or under path. Symbolic links are followed.
 
     ancestors has the real path of each directory that the search has descended into.
@@ -172,7 +172,7 @@ def find_entries(argument: str) -> list[Entry]:
     if not os.path.lexists(argument):
         raise ValueError(f"no such file or directory: {argument}")
     path = Path(argument)
-    if entries := search_path(path, ancestors=[]):
+    if entries := collect_entries(path, ancestors=[]):
         return entries
     if os.path.isdir(path):
         return [SkippedPath(path, SkipReason.NO_PYTHON_FILE)]

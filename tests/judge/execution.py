@@ -76,7 +76,7 @@ def join_with_timeout(
     thread: Thread, timeout_seconds: int, cancellation: Event
 ) -> None:
     """Wait at most timeout_seconds for thread. Raise CancelledError if cancelled."""
-    # It counts intervals, as a clock would also run while the checker is suspended.
+    # The loop counts intervals, as a clock would run while the checker is suspended.
     for _ in range(round(timeout_seconds / POLL_INTERVAL_SECONDS)):
         if cancellation.is_set():
             raise CancelledError
@@ -97,7 +97,7 @@ def kill_process_group(process: Process) -> None:
 def run_process(
     process: Process, input_data: bytes, timeout_seconds: int, cancellation: Event
 ) -> Run:
-    """Send input_data to process, and collect its output. It is dead on return."""
+    """Send input_data to process, collect its output, and kill the process."""
     output, errors = bytearray(), bytearray()
     try:
         start_thread(write_pipe, process.stdin, LAUNCH_INPUT + input_data)

@@ -1,6 +1,6 @@
 """Find the modules that a source file imports.
 
-It reads tokens, not a syntax tree. A tree takes hundreds of times the source's memory,
+The search reads tokens. A syntax tree takes hundreds of times the source's memory,
 and cannot be built for syntax that only the solution's Python has.
 """
 

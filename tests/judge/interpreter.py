@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 PROBE_TIMEOUT_SECONDS = 30
-# It imports only modules that are already loaded, so no student's file can run.
+# The probe imports only modules that are already loaded, so no student's file can run.
 PROBE_SOURCE = """\
 import site, sys
 print(repr((sys.executable, site.USER_BASE, [sys.prefix, sys.base_prefix], sys.path)))
@@ -45,7 +45,7 @@ def parse_probe(probe: subprocess.CompletedProcess[str]) -> Interpreter:
     """Return the interpreter that probe describes, or raise ValueError."""
     try:
         last_line = probe.stdout.splitlines()[-1]
-        executable, user_base, prefixes, search_path = ast.literal_eval(last_line)
+        executable, user_base, prefixes, sys_path = ast.literal_eval(last_line)
     except (IndexError, SyntaxError, TypeError, ValueError):
         lines = probe.stderr.strip().splitlines() or ["it is not a Python interpreter"]
         cause = lines[-1] if lines[0].startswith("Traceback") else lines[0]
@@ -53,7 +53,7 @@ def parse_probe(probe: subprocess.CompletedProcess[str]) -> Interpreter:
     # Not a whole prefix: a virtual environment can share its root with other files.
     names = ("bin", "lib", "lib64", "pyvenv.cfg")
     paths = [Path(prefix, name) for prefix in prefixes for name in names]
-    paths += [Path(entry) for entry in (executable, *search_path) if entry]
+    paths += [Path(entry) for entry in (executable, *sys_path) if entry]
     return Interpreter(executable, user_base or "", paths)
 
 

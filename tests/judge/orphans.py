@@ -36,7 +36,7 @@ def kill_descendants(earlier_pids: set[int]) -> None:
 def kill_orphans_on_exit() -> Iterator[Callable[[], None]]:
     """On Linux, kill every descendant that starts in the block and outlives it.
 
-    Yield a function that does so at once. It would also kill a running solution.
+    Yield a function that does so at once, and that would also kill a running solution.
     """
     if sys.platform != "linux":
         yield lambda: None

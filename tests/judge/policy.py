@@ -11,13 +11,13 @@ from tests.judge.solution import Solution
 
 MIN_LANDLOCK_ABI = 3  # Earlier versions cannot deny truncation.
 
-# A solution may read everything under these.
+# A solution may read everything under these paths.
 SYSTEM_PATHS = [
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/share"),
     *("/usr/local/lib", "/usr/local/share/fonts", "/nix/store"),
     *("/dev/urandom", "/dev/zero"),
 ]
-# Under these, it may read only what every local user may.
+# Under these paths, a solution may read only what every local user may.
 PUBLIC_PATHS = [
     *("/etc", "/var/cache/fontconfig", "/proc/cpuinfo", "/sys/devices/system/cpu"),
     # The CPU quota of a container, which joblib reads.

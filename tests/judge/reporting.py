@@ -162,8 +162,8 @@ def format_explanation(failure: Failure) -> list[str]:
 
 def format_final_verdict(grade: Grade) -> str:
     """Format the verdict after which the remaining cases did not run."""
-    is_timeout = grade.failures[-1].diagnosis.verdict is Verdict.TIMEOUT
-    return "a timeout" if is_timeout else "a MemoryError"
+    verdict = grade.failures[-1].diagnosis.verdict
+    return f"a {verdict.removeprefix('crash: ')}"
 
 
 def format_score(grade: Grade) -> str:

@@ -38,12 +38,12 @@ FIXED_VARIABLES = {
     "PYTHONIOENCODING": "utf-8",
     "PYTHONUNBUFFERED": "1",  # Keep stdout and stderr in order, as on VPL's terminal.
     "OMP_NUM_THREADS": "1",  # NumPy's buffer for each core counts as data memory.
-    "JOBLIB_MULTIPROCESSING": "0",  # Or scikit-learn warns that /dev/shm is denied.
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn would warn that /dev/shm is denied.
     "USER": "student",  # Looking up a network account's name needs a socket.
 }
 
 type Process = subprocess.Popen[bytes]
-# It takes subprocess.STDOUT or subprocess.PIPE for stderr.
+# A launcher takes subprocess.STDOUT or subprocess.PIPE for stderr.
 type Launcher = Callable[[int], Process]
 
 
@@ -105,12 +105,13 @@ def build_environment(interpreter: Interpreter, directory: Path) -> dict[str, st
         name: value for name, value in os.environ.items() if name in INHERITED_VARIABLES
     }
     environment |= dict.fromkeys(DIRECTORY_VARIABLES, str(directory))
-    environment["PYTHONUSERBASE"] = interpreter.user_base  # Its default is under HOME.
+    # The default user base is under HOME, which is now the copy.
+    environment["PYTHONUSERBASE"] = interpreter.user_base
     return environment | FIXED_VARIABLES
 
 
 def spawn_python(interpreter: Interpreter, script: Path, stderr: int) -> Process:
-    """Start script in its own session. It must first be sent LAUNCH_INPUT."""
+    """Start script in its own session. The process first waits for LAUNCH_INPUT."""
     command = [interpreter.executable, str(script)]
     if sys.platform == "linux":
         command = ["/bin/sh", "-c", LAUNCH_SCRIPT, "sh", *command]

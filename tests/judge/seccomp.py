@@ -40,7 +40,8 @@ class Syscall(NamedTuple):
 
 DENIED_SYSCALLS = {"socket": Syscall(41, 198), "io_uring_setup": Syscall(425, 425)}
 
-# These change a file's metadata. An error would fail shutil.copy2 and font caches.
+# These calls change a file's metadata. An error would fail shutil.copy2 and font
+# caches.
 IGNORED_SYSCALLS = {
     "chmod": Syscall(90),
     "fchmod": Syscall(91, 52),
@@ -65,11 +66,11 @@ IGNORED_SYSCALLS = {
     "file_setattr": Syscall(469, 469),
 }
 
-# These are denied if the argument at an index has any bit of a mask.
+# These calls are denied if the argument at an index has any bit of a mask.
 DENIED_ARGUMENTS = {
     # SOCK_DGRAM and SOCK_RAW can send to an outside socket. asyncio uses SOCK_STREAM.
     "socketpair": (Syscall(53, 199), 1, 0b10),
-    # With a process ID, it could lower the limits of the checker or of a classmate.
+    # With a process ID, prlimit64 could lower the checker's or a classmate's limits.
     "prlimit64": (Syscall(302, 261), 0, 0xFFFFFFFF),
 }
 
@@ -121,7 +122,7 @@ def has_kernel_support() -> bool:
     try:
         call_libc("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, None, 0, 0)
     except OSError as error:
-        return error.errno == errno.EFAULT  # It tried to read the null program.
+        return error.errno == errno.EFAULT  # The kernel tried to read the null program.
     return False
 
 

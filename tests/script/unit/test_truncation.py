@@ -42,7 +42,8 @@ def generate_paddings(max_length):
 class TruncationTests(unittest.TestCase):
     def assert_results_unchanged(self, lines):
         """Assert that truncation changes no result, and return the truncated lines."""
-        lines = ["", "1 0.123456", "1 1.23456e-01", *lines]  # They enable both passes.
+        # The added lines enable both passes.
+        lines = ["", "1 0.123456", "1 1.23456e-01", *lines]
         new_lines = script.truncate_confidences("\n".join(lines)).split("\n")
         truncated_lines = []
         for line, new_line in zip(lines, new_lines, strict=True):
