@@ -1,12 +1,14 @@
 """The steps for students and teachers give the output that the README files show."""
 
 import os
+import re
 import shlex
 import sys
+import unittest
 
 from tests.helpers.checker import CheckerTestCase
 from tests.helpers.jupyter import JupyterTestCase
-from tests.helpers.manual import PLACEHOLDER, find_code_block
+from tests.helpers.manual import PLACEHOLDER, find_code_block, list_anchors
 from tests.helpers.process import SCRIPT, require_linux, run_with_text
 from tests.helpers.solutions import REFERENCE, WRONG, apply_edit
 from tests.judge.cases import BUNDLED_CASES_PATH
@@ -47,6 +49,18 @@ class ReadmeTests(CheckerTestCase):
         self.assertIn("\n\noutput=", template)
         self.write_file(self.cases_path, template.replace("REPORT", report))
         self.assert_passes(SCRIPT)
+
+
+class LinkTests(unittest.TestCase):
+    def test_each_relative_link_names_a_file_and_one_of_its_headings(self):
+        pages = ["README.md", TEACHER_README, "tests/README.md", "tests/CHANGELOG.md"]
+        for page in (PROJECT_ROOT / name for name in pages):
+            links = re.findall(r"\]\((?!https:)(.*?)\)", page.read_text("utf-8"))
+            self.assertTrue(links)
+            for link in links:
+                with self.subTest(link):
+                    name, _, anchor = link.partition("#")
+                    self.assertIn(anchor, ["", *list_anchors(page.parent / name)])
 
 
 @require_linux

@@ -17,3 +17,9 @@ def find_code_block(name, language, substring):
     """Return the only code block in language that contains substring."""
     (block,) = [x for x in find_code_blocks(name, language) if substring in x]
     return block
+
+
+def list_anchors(path):
+    """Return the anchor of each heading in the Markdown file at path."""
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings]
