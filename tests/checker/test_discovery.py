@@ -127,6 +127,11 @@ class SearchTests(CheckerTestCase):
         self.assertEqual(list_entries(first), [f"{first}/ep3.py"])
         self.assertEqual(list_entries("b"), ["b: no .py file"])
 
+    def test_a_solution_beside_a_submission_keeps_its_line_in_sorted_order(self):
+        names = ["a/1.py", "a/2027-01-05-10-00-00/ep3.py", "a/b/ep3.py"]
+        self.write_files(*names)
+        self.assertEqual(list_entries("a"), names)
+
     def test_a_user_name_may_end_in_ceg(self):
         submission = "class/STUDENT A 1 a.ceg/2027-01-05-10-00-00"
         self.write_files(f"{submission}/ep3.py", f"{submission}.ceg/x.py")

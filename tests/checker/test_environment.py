@@ -133,6 +133,7 @@ class UncopiedFileTests(CheckerTestCase):
             "open(os.path.join(os.path.dirname(__file__), 'data.txt'))": uncopied,
             "try: open('data.txt')\nexcept OSError as error: print(error)": uncopied,
             "raise FileNotFoundError('data.txt not found.')": uncopied,
+            "print('[WinError 2] Arquivo inexistente:', repr('data.txt'))": uncopied,
             "open('absent.txt')": crash,
             "os.remove(__file__); open(__file__)": crash,
             "print('data.txt')": f"{FAILURE} (wrong report)",
@@ -169,7 +170,7 @@ class UncopiedFileTests(CheckerTestCase):
     def test_a_quoted_windows_path_names_the_original_directory(self):
         old, new = PureWindowsPath(r"C:\copy"), PureWindowsPath(r"D:\class")
         run = replace_path(Run(1, rb"C:\copy\a 'C:\\copy\\b'"), old, new)
-        self.assertEqual(run.output, rb"D:\class\a 'D:\class\\b'")
+        self.assertEqual(run.output, rb"D:\class\a 'D:\\class\\b'")
 
 
 class MessageTests(unittest.TestCase):
@@ -194,6 +195,11 @@ class MessageTests(unittest.TestCase):
             with self.subTest(message):
                 result = self.grade_restricted_runs(Run(1, message.encode()))
                 self.assertEqual(format_summary(result), f"{SOLUTION_PATH}: {expected}")
+
+    def test_a_source_line_in_an_exception_group_is_not_a_denial(self):
+        output = b'  |   File "a.py", line 1\n  |     f(PermissionError)\n  | KeyError'
+        result = self.grade_restricted_runs(*[Run(1, output)] * len(CASES))
+        self.assertStartsWith(format_summary(result), f"{SOLUTION_PATH}: 0/16")
 
     def test_a_denial_in_any_scored_run_replaces_the_score(self):
         for name, runs in {

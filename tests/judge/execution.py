@@ -119,11 +119,12 @@ def run_process(
 
 def replace_path(run: Run, old: Path, new: Path) -> Run:
     """Return run with the path new in place of old, in both streams."""
-    path = os.fsencode(old)
-    quoted_path = path.replace(b"\\", b"\\\\")  # As repr() prints a Windows path.
+    paths = os.fsencode(old), os.fsencode(new)
+    # repr() doubles the backslashes of a Windows path.
+    quoted_old, quoted_new = (path.replace(b"\\", b"\\\\") for path in paths)
 
     def replace_in_stream(data: bytes) -> bytes:
-        return data.replace(quoted_path, path).replace(path, os.fsencode(new))
+        return data.replace(*paths).replace(quoted_old, quoted_new)
 
     return run._replace(
         output=replace_in_stream(run.output),
