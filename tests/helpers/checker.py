@@ -6,6 +6,7 @@ import sys
 import tempfile
 import unittest
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,7 +15,7 @@ from tests.helpers.executors import FIRST_CASE
 from tests.helpers.process import INTERPRETER, PYTHON, start_process
 from tests.helpers.samples import INPUT, REPORT
 from tests.helpers.solutions import REFERENCE
-from tests.judge import cases
+from tests.judge import cases, policy
 from tests.judge.paths import PROJECT_ROOT
 from tests.judge.policy import find_sandbox_problem
 
@@ -22,6 +23,9 @@ VARIABLES = {"EP01_03_CASES": "", "EP01_03_PYTHON": PYTHON, "PYTHONIOENCODING": 
 SANDBOX_PROBLEM = find_sandbox_problem()
 CLASS_OPTIONS = ["--no-sandbox"] if SANDBOX_PROBLEM else []
 DENIED = "not checked (denied by the sandbox)"
+
+# One walk of /etc serves all tests.
+find_public_trees_cached = cache(policy.find_public_trees)
 
 
 def serialize_case(name, input_data=INPUT, expected=REPORT):
@@ -36,6 +40,9 @@ class CheckerTestCase(unittest.TestCase):
         name = self.enterContext(tempfile.TemporaryDirectory())
         self.directory = Path(name).resolve()
         self.enterContext(chdir(self.directory))
+        self.enterContext(
+            patch.object(policy, "find_public_trees", find_public_trees_cached)
+        )
         self.cases_path = self.directory / "casos" / "EP01_03.cases"
         self.write_file(self.cases_path, serialize_case(*FIRST_CASE))
 
