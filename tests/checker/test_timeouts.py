@@ -9,9 +9,7 @@ from contextlib import nullcontext
 from itertools import count
 from unittest.mock import ANY, Mock, patch
 
-from tests.helpers.checker import (
-    CheckerTestCase,
-)
+from tests.helpers.checker import CheckerTestCase
 from tests.helpers.executors import (
     CASES,
     FIRST_CASE,

@@ -60,9 +60,10 @@ def find_testsuite_mismatch(case: Case, run: Run) -> Mismatch | None:
 
 def is_testsuite_run_needed(case: Case, run: Run) -> bool:
     """Return whether the TestSuite may fail case, although run has passed it."""
+    if run.timeout_seconds > TESTSUITE_TIMEOUT_SECONDS:
+        return True
     # The output of run includes stderr, so only a second run can confirm a mismatch.
-    has_mismatch = find_testsuite_mismatch(case, run) is not None
-    return has_mismatch or run.timeout_seconds > TESTSUITE_TIMEOUT_SECONDS
+    return find_testsuite_mismatch(case, run) is not None
 
 
 def find_testsuite_failure(
