@@ -119,7 +119,7 @@ def print_results(
 
 def check_solutions(options: argparse.Namespace) -> int:
     """Check the solutions in options.paths, and return the exit status."""
-    entries = [entry for path in options.paths for entry in find_entries(path)]
+    entries = find_entries(*options.paths)
     solutions = [entry for entry in entries if isinstance(entry, Solution)]
     cases = load_validated_cases()
     interpreter = resolve_interpreter()

@@ -1,32 +1,20 @@
 """Every student of a class gets a line."""
 
-import os
-import unittest
+from contextlib import chdir
 from pathlib import Path
-from unittest.mock import patch
 
-from tests.helpers.checker import CheckerTestCase
-from tests.helpers.executors import FIRST_CASE
+from tests.helpers.checker import (
+    FAILURE,
+    SUBMISSION,
+    CheckerTestCase,
+    deny_access,
+    list_entries,
+    require_symlinks,
+)
 from tests.helpers.solutions import REFERENCE, TESTSUITE_FAILURES, apply_edit
-from tests.judge.discovery import SkippedPath, find_entries
-
-require_symlinks = unittest.skipUnless(os.name == "posix", "needs symbolic links")
-
-
-def list_entries(argument):
-    """Return a line for each entry: its path, and the reason if it is skipped."""
-    return [
-        entry.path.as_posix()
-        + (f": {entry.reason}" if isinstance(entry, SkippedPath) else "")
-        for entry in find_entries(argument)
-    ]
 
 
 class SearchTests(CheckerTestCase):
-    def write_files(self, *names):
-        for name in names:
-            self.write_file(name)
-
     def test_a_directory_has_its_visible_py_files_in_sorted_order(self):
         solutions = ["a/EP01_03.py", "b.py/ep 3 (1).PY", "c/d/main.py", "e.py"]
         others = ["._e.py", "a/.ipynb_checkpoints/x.py", "a/notes.txt", "notes.txt"]
@@ -86,26 +74,26 @@ class SearchTests(CheckerTestCase):
         self.write_files(*names)
         self.assertEqual(list_entries("class"), names)
 
-    def test_in_a_submission_an_imported_file_gets_no_line_unless_none_is_left(self):
-        submission = "2027-01-05-10-00-00"
-        for name, source in {
-            "a/{}/main.py": "import util, main",
-            "a/{}/util.py": "from lib import x",
-            "a/{}/lib/__init__.py": "",
-            "a/{}/lib/x.py": "",
-            "b/{}/one.py": "import two",
-            "b/{}/two.py": "import one",
-            "c/{}/main.py": "import statistics",
-            "c/{}/statistics.py": "",
-            "d/main.py": "import util",
-            "d/util.py": "",
-        }.items():
-            self.write_file(f"class/{name.format(submission)}", source)
-        names = ["a/{}/main.py", "b/{}/one.py", "b/{}/two.py", "c/{}/main.py"]
-        names += ["d/main.py", "d/util.py"]
-        expected = [f"class/{name.format(submission)}" for name in names]
+    def test_in_a_submission_an_imported_file_keeps_its_line(self):
+        sources = {
+            "ep3.py": "from lib import x",
+            "lib/EP01_03.py": "",  # Only one directly in the submission is the main.
+            "lib/x.py": "",
+            "test_ep3.py": "import ep3",
+        }
+        paths = [self.write_file(f"{SUBMISSION}/{x}", sources[x]) for x in sources]
+        self.assertEqual(list_entries("class"), [path.as_posix() for path in paths])
+
+    def test_the_current_directory_can_be_a_submission(self):
+        self.write_files(f"{SUBMISSION}/EP01_03.py", f"{SUBMISSION}/util.py")
+        self.write_file(f"{SUBMISSION}/images/old.png")
+        with chdir(SUBMISSION):
+            self.assertEqual(list_entries("."), ["EP01_03.py"])
+
+    def test_a_directory_with_no_py_file_is_listed_beside_any_sibling_with_a_line(self):
+        self.write_files("class/x/a/2027-01-05-10-00-00/Main.java", "class/x/b/notes")
+        expected = ["class/x/a: no .py file", "class/x/b: no .py file"]
         self.assertEqual(list_entries("class"), expected)
-        self.assertEqual(list_entries(f"class/a/{submission}"), expected[:1])
 
     def test_a_directory_with_no_py_file_is_listed_at_the_top_or_beside_a_solutions(
         self,
@@ -202,16 +190,6 @@ class SearchTests(CheckerTestCase):
     def test_an_unreadable_directory_or_file_is_reported(self):
         self.write_files("class/a/1.py", "class/b/2.py", "class/c/3.py")
 
-        def deny_access(method_name, denied_name):
-            method = getattr(Path, method_name)
-
-            def call_method(path):  # chmod would not stop root.
-                if path.name == denied_name:
-                    raise PermissionError
-                return method(path)
-
-            return patch.object(Path, method_name, call_method)
-
         with deny_access("iterdir", "a"), deny_access("read_bytes", "2.py"):
             entries = list_entries("class")
         expected = ["class/a: cannot be read", "class/b/2.py: cannot be read"]
@@ -220,16 +198,15 @@ class SearchTests(CheckerTestCase):
 
 class ClassReportTests(CheckerTestCase):
     def test_each_solution_gets_a_line_that_says_how_it_failed(self):
-        failure = f"0/1, first failed: {FIRST_CASE.name}"
         testsuite_failure = apply_edit(TESTSUITE_FAILURES["F1 Score"][0])
         results = {
-            "print('Hello')": f"{failure} (wrong report)",
-            "1 / 0": f"{failure} (crash: ZeroDivisionError)",
+            "print('Hello')": f"{FAILURE} (wrong report)",
+            "1 / 0": f"{FAILURE} (crash: ZeroDivisionError)",
             "import mathh": "not checked (missing module: mathh)",
-            "": f"{failure} (no output)",
-            "print(400_000 * 'x')": f"{failure} (long output)",
-            "print('ã')".encode("cp1252"): f"{failure} (not UTF-8)",
-            "raise SystemExit(3)": f"{failure} (error exit)",
+            "": f"{FAILURE} (no output)",
+            "print(400_000 * 'x')": f"{FAILURE} (long output)",
+            "print('ã')".encode("cp1252"): f"{FAILURE} (not UTF-8)",
+            "raise SystemExit(3)": f"{FAILURE} (error exit)",
             testsuite_failure: "1/1, but the TestSuite fails it",
             REFERENCE: "1/1",
         }

@@ -5,8 +5,8 @@ import os
 import unittest
 from pathlib import Path, PureWindowsPath
 
-from tests.helpers.checker import DENIED, CheckerTestCase, SandboxTestCase
-from tests.helpers.executors import CASES, FIRST_CASE, SOLUTION_PATH, grade_runs
+from tests.helpers.checker import DENIED, FAILURE, CheckerTestCase, SandboxTestCase
+from tests.helpers.executors import CASES, SOLUTION_PATH, grade_runs
 from tests.helpers.solutions import REFERENCE
 from tests.judge.environment import find_uncopied_file
 from tests.judge.execution import Run, replace_path
@@ -15,7 +15,6 @@ from tests.judge.solution import load_solution
 
 DENIAL = b"PermissionError: [Errno 13] Permission denied\n"
 MISSING_MODULE = b"ModuleNotFoundError: No module named 'morph'\n"
-FAILURE = f"0/1, first failed: {FIRST_CASE.name}"
 
 # getaddrinfo fails as it does in the sandbox, so that no test can send a DNS query.
 DOWNLOAD = """\

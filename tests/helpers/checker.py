@@ -16,6 +16,7 @@ from tests.helpers.process import INTERPRETER, PYTHON, start_process
 from tests.helpers.samples import INPUT, REPORT
 from tests.helpers.solutions import REFERENCE
 from tests.judge import cases, policy
+from tests.judge.discovery import SkippedPath, find_entries
 from tests.judge.paths import PROJECT_ROOT
 from tests.judge.policy import find_sandbox_problem
 
@@ -23,6 +24,10 @@ VARIABLES = {"EP01_03_CASES": "", "EP01_03_PYTHON": PYTHON, "PYTHONIOENCODING": 
 SANDBOX_PROBLEM = find_sandbox_problem()
 CLASS_OPTIONS = ["--no-sandbox"] if SANDBOX_PROBLEM else []
 DENIED = "not checked (denied by the sandbox)"
+FAILURE = f"0/1, first failed: {FIRST_CASE.name}"
+SUBMISSION = "class/a/2027-01-05-10-00-00"
+
+require_symlinks = unittest.skipUnless(os.name == "posix", "needs symbolic links")
 
 # One walk of /etc serves all tests.
 find_public_trees_cached = cache(policy.find_public_trees)
@@ -31,6 +36,27 @@ find_public_trees_cached = cache(policy.find_public_trees)
 def serialize_case(name, input_data=INPUT, expected=REPORT):
     """Return a case as the bytes of a .cases file."""
     return b"case=%s\ninput=%soutput=%s" % (name.encode(), input_data, expected)
+
+
+def list_entries(argument):
+    """Return a line for each entry: its path, and the reason if it is skipped."""
+    return [
+        entry.path.as_posix()
+        + (f": {entry.reason}" if isinstance(entry, SkippedPath) else "")
+        for entry in find_entries(argument)
+    ]
+
+
+def deny_access(method_name, denied_name):
+    """Return a patch with which a method of Path fails for the name denied_name."""
+    method = getattr(Path, method_name)
+
+    def call_method(path):  # chmod would not stop root.
+        if path.name == denied_name:
+            raise PermissionError
+        return method(path)
+
+    return patch.object(Path, method_name, call_method)
 
 
 class CheckerTestCase(unittest.TestCase):
@@ -52,6 +78,11 @@ class CheckerTestCase(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def write_files(self, *names):
+        """Write an empty file for each of names."""
+        for name in names:
+            self.write_file(name)
 
     def write_solution(self, source):
         """Write source in a new directory, and return its relative path."""

@@ -40,7 +40,7 @@ def find_uncopied_file(solution: Solution, message: bytes) -> str | None:
         path = Path(os.path.normpath(directory / name))
         if os.path.exists(path) and directory in path.parents:
             relative_path = path.relative_to(directory)
-            if relative_path not in solution.files:
+            if relative_path not in (*solution.files, *solution.directories):
                 return str(relative_path)
     return None
 

@@ -92,6 +92,8 @@ def open_sandbox(
 def copy_solution(sandbox: Sandbox, solution: Solution) -> Iterator[Path]:
     """Yield the path of the main file in a temporary copy of solution."""
     with create_temporary_directory(sandbox.directory) as directory:
+        for relative_path in solution.directories:
+            (directory / relative_path).mkdir(parents=True, exist_ok=True)
         for relative_path, content in solution.files.items():
             path = directory / relative_path
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,23 +1,16 @@
-"""Load a solution, with the modules that it imports from its own directory."""
+"""Load a solution, with its submission or with the local modules that it imports."""
 
 import os
-import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.judge.imports import ModuleName, find_imports
+from tests.judge.limits import MAX_DEPTH, verify_depth, verify_source_size
+from tests.judge.submission import Submission
 
 MAIN_FILE_NAME = "EP01_03.py"  # The name that the course requires.
-# VPL names a submission for its time, so the latest one sorts last.
-SUBMISSION_PATTERN = re.compile(r"[0-9]{4}(-[0-9]{2}){5}")
-MAX_SOURCE_BYTES = 1024**2
-MAX_DEPTH = 32
-
-
-class LimitError(Exception):
-    """A path exceeds MAX_SOURCE_BYTES or MAX_DEPTH. The message names the limit."""
 
 
 class Solution(NamedTuple):
@@ -26,28 +19,11 @@ class Solution(NamedTuple):
     path: Path  # As the command line names it.
     real_path: Path
     files: dict[Path, bytes]  # By path relative to the directory of real_path.
+    directories: tuple[Path, ...] = ()  # For the copy, even if they have no file.
 
     def get_main_path(self) -> Path:
         """Return the key of the main file in files."""
         return Path(self.real_path.name)
-
-
-def is_submission(path: Path) -> bool:
-    """Return whether path is a directory that is named as a VPL submission."""
-    return bool(SUBMISSION_PATTERN.fullmatch(path.name)) and os.path.isdir(path)
-
-
-def verify_depth(depth: int) -> None:
-    """Raise LimitError for a path that is depth levels below its root, if too many."""
-    if depth > MAX_DEPTH:
-        raise LimitError(f"more than {MAX_DEPTH} levels deep")
-
-
-def read_source(path: Path) -> bytes:
-    """Return the content of the file at path, or raise LimitError."""
-    if path.stat().st_size > MAX_SOURCE_BYTES:
-        raise LimitError(f"source file over {MAX_SOURCE_BYTES // 1024**2} MiB")
-    return path.read_bytes()
 
 
 def find_module_files(directory: Path, name: ModuleName) -> Iterator[Path]:
@@ -62,20 +38,27 @@ def find_module_files(directory: Path, name: ModuleName) -> Iterator[Path]:
             return
 
 
-def load_solution(path: Path) -> Solution:
-    """Read the file at path and the local modules that it imports, transitively."""
-    real_path = path.resolve()
+def collect_sources(
+    real_path: Path, read_source: Callable[[Path], bytes | None]
+) -> dict[Path, bytes]:
+    """Return the file at real_path and the local modules that it imports, transitively.
+
+    read_source returns None for a file to leave out.
+    """
     directory = real_path.parent
     # Any other file may share its directory with a classmate's random.py.
-    is_directory_owner = real_path.name == MAIN_FILE_NAME or is_submission(directory)
+    is_directory_owner = real_path.name == MAIN_FILE_NAME
     files = {}
     resolved_names = set()
     pending_paths = [real_path]
     while pending_paths:
-        relative_path = pending_paths.pop().relative_to(directory)
+        path = pending_paths.pop()
+        relative_path = path.relative_to(directory)
         if relative_path in files:
             continue
-        source = read_source(directory / relative_path)
+        verify_source_size(path.stat().st_size)
+        if (source := read_source(path)) is None:
+            continue
         files[relative_path] = source
         package = relative_path.parent.parts
         # One part more than MAX_DEPTH is enough to exceed that limit.
@@ -85,4 +68,20 @@ def load_solution(path: Path) -> Solution:
             resolved_names.add(name)
             if is_directory_owner or name[0] not in sys.stdlib_module_names:
                 pending_paths += find_module_files(directory, name)
-    return Solution(path, real_path, files)
+    return files
+
+
+def load_solution(path: Path) -> Solution:
+    """Load the file at path with only its modules: its directory may be a home."""
+    real_path = path.resolve()
+    return Solution(path, real_path, collect_sources(real_path, Path.read_bytes))
+
+
+def load_submitted_solution(path: Path, submission: Submission) -> Solution:
+    """Load the file at path from submission, whole if the file is directly in it."""
+    real_path = path.resolve()
+    if real_path.parent != submission.real_path:
+        sources = collect_sources(real_path, submission.get_content)
+        return Solution(path, real_path, sources)
+    verify_source_size(real_path.stat().st_size)
+    return Solution(path, real_path, submission.files, submission.directories)

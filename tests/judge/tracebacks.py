@@ -6,6 +6,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.judge.listing import has_python_suffix
 from tests.judge.solution import Solution
 
 # With no memory left to format an exception, Python dumps its object instead.
@@ -65,12 +66,19 @@ def get_source_line(solution: Solution, path: Path, line_number: int) -> SourceL
 
 def find_undecodable_line(solution: Solution, output: bytes) -> SourceLine | None:
     """Return the line that causes the encoding error in output, or None."""
-    # The innermost frame may be missing or have the wrong line, so search the sources.
-    innermost_paths = [frame.path for frame in find_frames(solution, output)[-1:]]
-    for path in [*innermost_paths, *solution.files]:
+    frames = find_frames(solution, output)
+    innermost_path = frames[-1].path if frames else solution.get_main_path()
+    # A module with null bytes, as in UTF-16, gets no frame of its own.
+    null_byte_paths = [
+        path
+        for path, content in solution.files.items()
+        if has_python_suffix(path) and b"\0" in content
+    ]
+    for path in [innermost_path, *null_byte_paths]:
         source = solution.files[path]
         if is_decodable(source):
             continue
+        # The frame may have the wrong line number.
         for line_number, text in enumerate(source.splitlines(), start=1):
             if not is_utf_8(text):
                 return get_source_line(solution, path, line_number)
