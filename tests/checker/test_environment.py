@@ -91,8 +91,11 @@ class MissingModuleTests(CheckerTestCase):
             "A module is missing here, so there is no score:\n"
             "  crashed at line 1: import mathh\n"
             "  ModuleNotFoundError: No module named 'mathh'\n"
+            "Check the spelling, and remove the import "
+            "if the solution does not need it.\n"
             "If it is a file, as the course's morph.py is, put it beside the solution\n"
-            "and name it in an import statement. If it is a package, install it.\n"
+            "and name it in an import statement.\n"
+            "Install a package only if the judge has it too.\n"
             f"{path}: not checked (missing module: mathh)\n"
         )
         self.assertEqual(self.run_checker("--no-sandbox", path), (1, expected, ""))
@@ -119,7 +122,9 @@ class UncopiedFileTests(CheckerTestCase):
             "A file beside the solution was not copied, so there is no score:\n"
             "  crashed at line 1: open('data.txt')\n"
             "  FileNotFoundError: [Errno 2] No such file or directory: 'data.txt'\n"
-            "Only imported modules are copied. Read the samples from standard input,\n"
+            "The copy has only imported modules, "
+            "or a VPL submission's ordinary files.\n"
+            "Read the samples from standard input, "
             "and keep any other data in the source.\n"
             f"{path}: not checked (file not copied: data.txt)\n"
         )

@@ -18,13 +18,15 @@ EXPLANATIONS = {
     ),
     Verdict.MISSING_MODULE: (
         "A module is missing here",
+        "Check the spelling, and remove the import if the solution does not need it.\n"
         "If it is a file, as the course's morph.py is, put it beside the solution\n"
-        "and name it in an import statement. If it is a package, install it.",
+        "and name it in an import statement.\n"
+        "Install a package only if the judge has it too.",
     ),
     Verdict.NOT_COPIED: (
         "A file beside the solution was not copied",
-        "Only imported modules are copied. Read the samples from standard input,\n"
-        "and keep any other data in the source.",
+        "The copy has only imported modules, or a VPL submission's ordinary files.\n"
+        "Read the samples from standard input, and keep any other data in the source.",
     ),
 }
 
