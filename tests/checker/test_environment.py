@@ -66,7 +66,7 @@ class DenialTests(SandboxTestCase):
             {self.write_statement(template.format(x)): results[x] for x in results}
         )
 
-    def test_a_quoted_source_line_or_a_guess_is_not_a_denial(self):
+    def test_a_quoted_source_line_or_a_suggestion_is_not_a_denial(self):
         verdicts = {
             "try: pass\nexcept (ValueError, PermissionError)": "SyntaxError",
             "max(\n'Permission denied',\n\n\"No module named 'a'\",\n1)": "TypeError",
@@ -85,7 +85,7 @@ class DenialTests(SandboxTestCase):
 
 
 class MissingModuleTests(CheckerTestCase):
-    def test_one_solution_gets_its_line_its_exception_and_advice_but_no_guess(self):
+    def test_one_solution_gets_its_line_its_exception_and_advice_but_no_suggestion(self):
         path = self.write_solution("import mathh")
         expected = (
             "A module is missing here, so there is no score:\n"
@@ -99,6 +99,12 @@ class MissingModuleTests(CheckerTestCase):
             f"{path}: not checked (missing module: mathh)\n"
         )
         self.assertEqual(self.run_checker("--no-sandbox", path), (1, expected, ""))
+
+    def test_the_line_is_that_of_the_import_and_not_of_a_later_exception(self):
+        path = self.write_solution("try: import mathh\nfinally: 1 / 0")
+        _, location, exception, *_ = self.run_checker(path)[1].splitlines()
+        self.assertEqual(location, "  crashed at line 1: try: import mathh")
+        self.assertEqual(exception, "  ModuleNotFoundError: No module named 'mathh'")
 
     def test_a_missing_module_gives_no_score_but_a_missing_attribute_is_a_crash(self):
         missing = "not checked (missing module: média)"

@@ -62,7 +62,8 @@ def classify_message(
 def diagnose_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Diagnosis:
     """Return the verdict of run. mismatch is the result of comparing its output.
 
-    If run has failed, the last message that blames the environment sets the verdict.
+    If run has failed, the last message that names a cause in the environment sets the
+    verdict.
     """
     diagnosis = classify_run(solution, run, mismatch)
     if diagnosis.verdict is Verdict.PASSED:

@@ -86,7 +86,7 @@ def find_undecodable_line(solution: Solution, output: bytes) -> SourceLine | Non
 
 
 def find_messages(output: bytes) -> list[tuple[bytes, int]]:
-    """Return the lines of output and their end offsets, without frames or guesses."""
+    """Return each line of output and its end offset, without frames or suggestions."""
     return [
         (match["message"].partition(b". Did you mean")[0].strip(), match.end())
         for match in FRAME_OR_MESSAGE_PATTERN.finditer(output)
