@@ -85,7 +85,7 @@ class DenialTests(SandboxTestCase):
 
 
 class MissingModuleTests(CheckerTestCase):
-    def test_one_solution_gets_its_line_its_exception_and_advice_but_no_suggestion(self):
+    def test_one_solution_gets_its_line_exception_and_advice_but_no_suggestion(self):
         path = self.write_solution("import mathh")
         expected = (
             "A module is missing here, so there is no score:\n"

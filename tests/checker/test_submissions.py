@@ -143,6 +143,12 @@ class CopyTests(SubmissionTestCase):
             (solution,) = find_entries(str(path))
             self.assertEqual(list(solution.files), [Path(path.name), Path("util.py")])
 
+    def test_a_class_may_be_kept_under_a_directory_that_is_named_for_a_time(self):
+        root = "2027-02-01-09-00-00"
+        self.write_files(f"{root}/{MAIN_PATH}", f"{root}/{SUBMISSION}/data.txt")
+        (solution,) = find_entries(f"{root}/class")
+        self.assertEqual(list(solution.files), [Path("EP01_03.py"), Path("data.txt")])
+
     def test_a_submission_is_read_once_and_its_solutions_share_the_content(self):
         names = ["a.py", "b.py", "data.txt", "src/c.py"]
         paths = [self.submit_file(name, "import a, b, c") for name in names]
