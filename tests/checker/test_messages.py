@@ -88,6 +88,13 @@ class DetailTests(unittest.TestCase):
                     "(crash: MemoryError), cases not run after a MemoryError: 15",
                 )
 
+    def test_a_frame_may_name_a_line_that_the_source_does_not_have(self):
+        for source, line_number in [("", 0), ("", 2), ("n = 1", 2)]:
+            frame = f'  File "{Path("/", SOLUTION_PATH)}", line {line_number}\n'
+            runs = [Run(1, f"{frame}KeyError".encode())] * len(CASES)
+            details = format_details(grade_runs(runs, source))
+            self.assertIn("\n  crashed at line 2: \n  KeyError\n", details)
+
     def test_a_character_that_is_not_in_the_report_is_escaped(self):
         for original, confusable, expected in [
             ("F1-Score", "F1\u2011Score", r"F1\u2011Score: "),

@@ -57,11 +57,12 @@ def find_frames(solution: Solution, output: bytes) -> list[Frame]:
 
 def get_source_line(solution: Solution, path: Path, line_number: int) -> SourceLine:
     """Return a line of the file at path. Its text is empty if there is no such line."""
-    lines = dict(enumerate(solution.files[path].splitlines(), start=1))
+    lines = solution.files[path].splitlines()
     if line_number == 0:  # An invalid encoding declaration, which is on line 1 or 2.
-        line_number = 1 if b"coding" in lines.get(1, b"") else 2
+        line_number = 1 if lines and b"coding" in lines[0] else 2
+    text = lines[line_number - 1] if line_number <= len(lines) else b""
     module_path = None if path == solution.get_main_path() else path
-    return SourceLine(line_number, lines.get(line_number, b""), module_path)
+    return SourceLine(line_number, text, module_path)
 
 
 def find_undecodable_line(solution: Solution, output: bytes) -> SourceLine | None:
