@@ -60,7 +60,8 @@ class LinkTests(unittest.TestCase):
             for link in links:
                 with self.subTest(link):
                     name, _, anchor = link.partition("#")
-                    self.assertIn(anchor, ["", *list_anchors(page.parent / name)])
+                    target = page.parent / name if name else page
+                    self.assertIn(anchor, ["", *list_anchors(target)])
 
 
 @require_linux
