@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from tests.judge.limits import LimitError, verify_depth
 from tests.judge.listing import (
+    find_enclosing_submission,
     has_python_suffix,
     is_ordinary_directory,
     is_python_file,
@@ -153,7 +154,7 @@ def load_entry(match: Match, get_submission: Callable[[Path], Submission]) -> En
         return match
     try:
         real_path = match.resolve()
-        if directory := next(filter(is_submission, real_path.parents), None):
+        if directory := find_enclosing_submission(real_path):
             submission = get_submission(directory)
             if submission.get_content(real_path) is not None:
                 return load_submitted_solution(match, submission)

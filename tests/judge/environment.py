@@ -35,12 +35,13 @@ FILE_NAME_DELIMITER_PATTERN = re.compile(r"""\B'|'\B|"|: | not found""")
 def find_uncopied_file(solution: Solution, message: bytes) -> str | None:
     """Return a path in message that exists beside solution, but not in its copy."""
     directory = solution.real_path.parent
+    copied_paths = {*solution.files, *solution.directories}
     text = message.replace(os.fsencode(directory), b".").decode(errors="replace")
     for name in FILE_NAME_DELIMITER_PATTERN.split(text):
         path = Path(os.path.normpath(directory / name))
         if os.path.exists(path) and directory in path.parents:
             relative_path = path.relative_to(directory)
-            if relative_path not in (*solution.files, *solution.directories):
+            if relative_path not in copied_paths:
                 return str(relative_path)
     return None
 

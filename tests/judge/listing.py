@@ -24,6 +24,11 @@ def is_submission(path: Path) -> bool:
     return bool(SUBMISSION_PATTERN.fullmatch(path.name)) and os.path.isdir(path)
 
 
+def find_enclosing_submission(real_path: Path) -> Path | None:
+    """Return the innermost submission that contains real_path, or None."""
+    return next(filter(is_submission, real_path.parents), None)
+
+
 def is_virtual_environment(directory: Path) -> bool:
     """Return whether directory is the root of a virtual environment."""
     return os.path.isfile(directory / "pyvenv.cfg")
