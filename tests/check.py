@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 if sys.version_info < (3, 13):  # The imports below would fail.
     version = sys.version.split()[0]
@@ -31,7 +32,6 @@ from tests.judge.reporting import (
 )
 from tests.judge.sandbox import open_sandbox
 from tests.judge.scheduling import grade_entries
-from tests.judge.solution import Solution
 from tests.judge.validation import load_validated_cases
 
 USAGE = "python3 tests/check.py [--no-sandbox] PATH [PATH ...]"
@@ -120,12 +120,12 @@ def print_results(
 def check_solutions(options: argparse.Namespace) -> int:
     """Check the solutions in options.paths, and return the exit status."""
     entries = find_entries(*options.paths)
-    solutions = [entry for entry in entries if isinstance(entry, Solution)]
+    solution_paths = [entry for entry in entries if isinstance(entry, Path)]
     cases = load_validated_cases()
     interpreter = resolve_interpreter()
     readable_paths = None
     if not options.no_sandbox:
-        readable_paths = select_readable_paths(interpreter, solutions)
+        readable_paths = select_readable_paths(interpreter, solution_paths)
     format_result = format_details if len(entries) == 1 else format_summary
     sandbox_context = open_sandbox(interpreter, readable_paths)
     with defer_termination() as exit_if_signaled, sandbox_context as sandbox:

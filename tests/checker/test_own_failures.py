@@ -46,6 +46,12 @@ class CheckerFailureTests(CheckerTestCase):
             with self.subTest(index), patch.object(sandbox, "spawn_python", spawn):
                 self.assert_rejected("cannot start a process: .*open files", self.path)
 
+    def test_a_solution_is_not_called_unreadable_if_no_descriptor_is_left(self):
+        for number in [errno.EMFILE, errno.ENFILE]:
+            error = OSError(number, os.strerror(number))
+            with patch("tests.judge.discovery.load_solution", side_effect=error):
+                self.assert_rejected("open files", self.path)
+
     def test_an_empty_program_that_fails_gets_its_cause_and_only_true_advice(self):
         locations = {("--no-sandbox",): "on an empty program"}
         if not SANDBOX_PROBLEM:

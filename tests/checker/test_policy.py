@@ -16,7 +16,6 @@ from tests.judge import grading, landlock, policy, seccomp
 from tests.judge.interpreter import Interpreter
 from tests.judge.paths import PROJECT_ROOT
 from tests.judge.policy import find_readable_paths
-from tests.judge.solution import load_solution
 
 
 class PublicFileTests(SandboxTestCase):
@@ -68,13 +67,13 @@ class PublicFileTests(SandboxTestCase):
 
 class ReadablePathTests(CheckerTestCase):
     def test_a_sys_path_entry_does_not_expose_private_files(self):
-        solution = load_solution(self.write_file("class/a/EP01_03.py"))
+        solution_path = self.write_file("class/a/EP01_03.py")
         paths = [self.directory / name for name in ["class", "home", "home/packages"]]
         paths[-1].mkdir(parents=True)
         interpreter = Interpreter("python3", "", [PROJECT_ROOT, self.directory, *paths])
         home = dict.fromkeys(["HOME", "USERPROFILE"], str(self.directory / "home"))
         with patch.dict(os.environ, home):
-            readable_paths = find_readable_paths(interpreter, [solution])
+            readable_paths = find_readable_paths(interpreter, [solution_path])
         actual = set(readable_paths) & set(interpreter.library_paths)
         self.assertEqual(actual, {Path("home/packages").resolve()})
 

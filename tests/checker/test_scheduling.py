@@ -19,13 +19,13 @@ TIMEOUT_GRADE = Grade(Path(), 1, 0, [TIMEOUT_FAILURE], None)
 
 def grade_names(names, grade_name, poll):
     """Schedule a solution for each of names on two workers, and return the results."""
-    solutions = [Solution(name, name, {}) for name in names]
     with (
         patch("os.process_cpu_count", return_value=2),
+        patch.object(scheduling, "load_entry", lambda x: Solution(x, x, {})),
         patch.object(scheduling, "open_executor", lambda *_: nullcontext()),
         patch.object(scheduling, "grade_solution", lambda x, *_: grade_name(x.path)),
     ):
-        return list(scheduling.grade_entries(solutions, [], None, poll))
+        return list(scheduling.grade_entries(names, [], None, poll))
 
 
 class SchedulingTests(unittest.TestCase):

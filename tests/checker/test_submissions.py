@@ -1,4 +1,4 @@
-"""A VPL submission is copied whole, within its limits, and read once."""
+"""A VPL submission is copied whole, within its limits."""
 
 import os
 import unittest
@@ -13,13 +13,14 @@ from tests.helpers.checker import (
     CheckerTestCase,
     deny_access,
     list_entries,
+    load_entries,
     require_symlinks,
 )
 from tests.helpers.samples import INPUT
 from tests.helpers.solutions import REFERENCE
-from tests.judge.discovery import find_entries
 
 MAIN_PATH = f"{SUBMISSION}/EP01_03.py"
+TIMESTAMP = "2027-02-01-09-00-00"  # As a teacher gets it from date +%F-%H-%M-%S.
 
 
 class SubmissionTestCase(CheckerTestCase):
@@ -119,14 +120,14 @@ class CopyTests(SubmissionTestCase):
         for name in [".env", "b/.git/x", "__pycache__/x", "__MACOSX/x", "venv/lib/x"]:
             self.submit_file(name)
         self.submit_file("venv/pyvenv.cfg")
-        (solution,) = find_entries("class")
+        (solution,) = load_entries("class")
         self.assertEqual(solution.files, expected)
         self.assertEqual(solution.directories, (Path("b"), Path("b/c")))
 
     @unittest.skipUnless(hasattr(os, "mkfifo"), "needs named pipes")
     def test_a_named_pipe_is_not_read(self):
         os.mkfifo(self.submit_file("a.py").with_name("pipe.py"))
-        (solution,) = find_entries("class")
+        (solution,) = load_entries("class")
         self.assertEqual(list(solution.files), [Path("a.py")])
 
     def test_a_file_that_is_named_in_its_own_directory_gets_the_whole_copy(self):
@@ -140,31 +141,14 @@ class CopyTests(SubmissionTestCase):
             self.submit_file(name)
         for name in ["src/ep3.py", ".ep3.py"]:
             path = self.submit_file(name, "import util")
-            (solution,) = find_entries(str(path))
+            (solution,) = load_entries(str(path))
             self.assertEqual(list(solution.files), [Path(path.name), Path("util.py")])
 
-    def test_a_class_may_be_kept_under_a_directory_that_is_named_for_a_time(self):
-        root = "2027-02-01-09-00-00"
+    def test_a_class_may_be_kept_under_a_directory_with_a_timestamp_name(self):
+        root = TIMESTAMP
         self.write_files(f"{root}/{MAIN_PATH}", f"{root}/{SUBMISSION}/data.txt")
-        (solution,) = find_entries(f"{root}/class")
+        (solution,) = load_entries(f"{root}/class")
         self.assertEqual(list(solution.files), [Path("EP01_03.py"), Path("data.txt")])
-
-    def test_a_submission_is_read_once_and_its_solutions_share_the_content(self):
-        names = ["a.py", "b.py", "data.txt", "src/c.py"]
-        paths = [self.submit_file(name, "import a, b, c") for name in names]
-        for arguments in [["class"], [str(x) for x in paths if x.suffix == ".py"]]:
-            with patch.object(
-                Path, "read_bytes", autospec=True, side_effect=Path.read_bytes
-            ) as spy:
-                first, second, _ = find_entries(*arguments)
-            actual = [call.args[0] for call in spy.call_args_list]
-            self.assertEqual(actual, [path.resolve() for path in paths])
-            self.assertIs(first.files, second.files)
-
-    def test_a_later_check_reads_the_submission_again(self):
-        for source in [b"first", b"second"]:
-            self.submit_file("a.py", source)
-            self.assertEqual(find_entries("class")[0].files, {Path("a.py"): source})
 
     def test_an_unreadable_file_gives_no_score_rather_than_an_incomplete_copy(self):
         self.write_files(MAIN_PATH, f"{SUBMISSION}/data.txt")
@@ -181,16 +165,35 @@ class LinkTests(SubmissionTestCase):
         self.secret_path = self.write_file("outside/secret.py", REFERENCE).resolve()
 
     def test_a_link_exposes_no_outside_file_to_a_solution(self):
-        for name in ["EP01_03.py", "src/EP01_03.py"]:
+        for name in ["EP01_03.py", "src/EP01_03.py", "a/b/c.py", ".old/ep3.py"]:
             statement = (
                 "if False: import secret, outside.secret\n"
-                "assert os.listdir() == ['EP01_03.py']"
+                "assert os.listdir() == [os.path.basename(__file__)]"
             )
             path = self.submit_statement(statement, name)
             for target in [self.secret_path, self.secret_path.parent]:
                 path.with_name(target.name).symlink_to(target)
             with self.subTest(name):
                 self.assert_passes(path)
+
+    def test_a_linked_module_is_left_out_whatever_its_size_or_its_importer(self):
+        os.truncate(self.secret_path, 2**20 + 1)
+        self.submit_file("src/lib/helper.py", "from . import secret")
+        for name in ["secret.py", "src/lib/secret.py"]:
+            Path(SUBMISSION, name).symlink_to(self.secret_path)
+        for name, source, modules in [
+            (".ep3.py", "import secret", []),
+            ("src/ep3.py", "import lib.helper", [Path("lib/helper.py")]),
+        ]:
+            with self.subTest(name):
+                path = self.submit_file(name, source)
+                (solution,) = load_entries(str(path))
+                self.assertEqual(list(solution.files), [Path(path.name), *modules])
+
+    def test_a_linked_module_outside_a_submission_is_copied(self):
+        path = self.write_solution("from secret import main\nmain()")
+        path.with_name("secret.py").symlink_to(self.secret_path)
+        self.assert_passes(path)
 
     def test_an_outside_file_is_not_graded_as_the_students(self):
         Path(SUBMISSION).mkdir(parents=True)
@@ -203,7 +206,7 @@ class LinkTests(SubmissionTestCase):
     def test_a_link_to_a_submission_is_followed(self):
         self.write_files(MAIN_PATH, f"{SUBMISSION}/util.py")
         Path("latest").symlink_to(SUBMISSION)
-        (solution,) = find_entries("latest")
+        (solution,) = load_entries("latest")
         self.assertEqual(list(solution.files), [Path("EP01_03.py"), Path("util.py")])
 
 
@@ -222,6 +225,17 @@ class LimitTests(SubmissionTestCase):
         self.assert_skipped_unread("submission over 100 files")
         expected = [f"{SUBMISSION}/ep3.py: submission over 100 files"]
         self.assertEqual(list_entries(f"{SUBMISSION}/ep3.py"), expected)
+
+    def test_no_limit_applies_through_an_ancestor_that_the_search_does_not_reach(self):
+        path = self.write_file(f"{TIMESTAMP}/class/a/EP01_03.py", REFERENCE)
+        self.write_files(*(f"{TIMESTAMP}/{index}.txt" for index in range(150)))
+        with chdir(TIMESTAMP):
+            expected = f"{path.relative_to(TIMESTAMP)}: 1/1\n"
+            self.assertEqual(self.run_checker("class"), (0, expected, ""))
+        with chdir(path.parent):
+            self.assert_passes(path.name)
+        expected = [f"{TIMESTAMP}: submission over 100 files"]
+        self.assertEqual(list_entries(TIMESTAMP), expected)
 
     def test_a_submission_may_have_16_mib_and_no_more(self):
         for name in ["a.bin", "b/c.bin"]:

@@ -16,7 +16,7 @@ from tests.helpers.process import INTERPRETER, PYTHON, start_process
 from tests.helpers.samples import INPUT, REPORT
 from tests.helpers.solutions import REFERENCE
 from tests.judge import cases, policy
-from tests.judge.discovery import SkippedPath, find_entries
+from tests.judge.discovery import SkippedPath, find_entries, load_entry
 from tests.judge.paths import PROJECT_ROOT
 from tests.judge.policy import find_sandbox_problem
 
@@ -38,12 +38,17 @@ def serialize_case(name, input_data=INPUT, expected=REPORT):
     return b"case=%s\ninput=%soutput=%s" % (name.encode(), input_data, expected)
 
 
+def load_entries(argument):
+    """Return the solutions and the skipped paths that argument names."""
+    return list(map(load_entry, find_entries(argument)))
+
+
 def list_entries(argument):
     """Return a line for each entry: its path, and the reason if it is skipped."""
     return [
         entry.path.as_posix()
         + (f": {entry.reason}" if isinstance(entry, SkippedPath) else "")
-        for entry in find_entries(argument)
+        for entry in load_entries(argument)
     ]
 
 

@@ -11,11 +11,15 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import decode_source
+from threading import Lock
 
 type ModuleName = tuple[str, ...]  # ("a", "b") is the module a.b.
 
 # In a statement that has one space between tokens. Python 3.15 added "lazy".
 IMPORT_PATTERN = re.compile(r"(?:lazy )?(?:from ([. ]*+)(.*?))?\bimport (.*)")
+# catch_warnings saves and restores the filters of the whole process. Two threads that
+# overlap in it can leave all warnings ignored.
+WARNING_FILTERS_LOCK = Lock()
 
 
 def split_statements(source: bytes) -> list[str]:
@@ -23,6 +27,7 @@ def split_statements(source: bytes) -> list[str]:
     statements = []
     words: list[str] = []
     with (
+        WARNING_FILTERS_LOCK,
         warnings.catch_warnings(action="ignore"),
         # Running the solution reports an invalid source.
         suppress(tokenize.TokenError, LookupError, SyntaxError, ValueError),

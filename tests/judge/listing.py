@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-# VPL names a submission for its time, so the latest one sorts last.
+# VPL names a submission with a timestamp, so the latest one sorts last.
 SUBMISSION_PATTERN = re.compile(r"[0-9]{4}(-[0-9]{2}){5}")
 
 
@@ -20,13 +20,8 @@ def is_python_file(path: Path) -> bool:
 
 
 def is_submission(path: Path) -> bool:
-    """Return whether path is a directory that is named as a VPL submission."""
+    """Return whether path is a directory with a timestamp name, as in VPL."""
     return bool(SUBMISSION_PATTERN.fullmatch(path.name)) and os.path.isdir(path)
-
-
-def find_enclosing_submission(real_path: Path) -> Path | None:
-    """Return the innermost submission that contains real_path, or None."""
-    return next(filter(is_submission, real_path.parents), None)
 
 
 def is_virtual_environment(directory: Path) -> bool:

@@ -7,7 +7,6 @@ from pathlib import Path
 from tests.judge import landlock, seccomp
 from tests.judge.interpreter import Interpreter
 from tests.judge.paths import PROJECT_ROOT
-from tests.judge.solution import Solution
 
 MIN_LANDLOCK_ABI = 3  # Earlier versions cannot deny truncation.
 
@@ -64,7 +63,7 @@ def find_public_trees(path: str) -> list[str]:
 
 
 def find_readable_paths(
-    interpreter: Interpreter, solutions: list[Solution]
+    interpreter: Interpreter, solution_paths: list[Path]
 ) -> list[Path]:
     """Return the paths of the interpreter, and the system's libraries and settings."""
     names = SYSTEM_PATHS + os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
@@ -75,23 +74,23 @@ def find_readable_paths(
     home_directory = Path(os.path.expanduser("~")).resolve()
     # An editable install can put any directory on sys.path, even one of these.
     private_paths = [home_directory, PROJECT_ROOT]
-    private_paths += [solution.real_path for solution in solutions]
+    private_paths += [path.resolve() for path in solution_paths]
     for path in private_paths:
         real_paths -= {path, *path.parents}
     return sorted(real_paths)
 
 
 def select_readable_paths(
-    interpreter: Interpreter, solutions: list[Solution]
+    interpreter: Interpreter, solution_paths: list[Path]
 ) -> list[Path] | None:
     """Return the readable paths, or None for one solution that cannot be restricted."""
     problem = find_sandbox_problem()
     if not problem:
-        return find_readable_paths(interpreter, solutions)
-    if len(solutions) > 1:
+        return find_readable_paths(interpreter, solution_paths)
+    if len(solution_paths) > 1:
         raise ValueError(
-            f"cannot isolate {len(solutions)} solutions from your files: {problem}; "
-            "if you trust them, add --no-sandbox"
+            f"cannot isolate {len(solution_paths)} solutions from your files: "
+            f"{problem}; if you trust them, add --no-sandbox"
         )
     return None
 

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event
 
 from tests.judge.cases import Case
-from tests.judge.discovery import Entry, SkippedPath
+from tests.judge.discovery import Entry, SkippedPath, load_entry
 from tests.judge.execution import (
     POLL_INTERVAL_SECONDS,
     TESTSUITE_TIMEOUT_SECONDS,
@@ -26,6 +26,12 @@ def wait_for_futures(futures: list[Future[Result]], poll: Callable[[], None]) ->
         poll()
 
 
+def grade_entry(entry: Entry, grade: Callable[[Solution], Result]) -> Result:
+    """Load entry and call grade on it, so that only running solutions take memory."""
+    solution = load_entry(entry)
+    return solution if isinstance(solution, SkippedPath) else grade(solution)
+
+
 def grade_entries(
     entries: list[Entry], cases: list[Case], sandbox: Sandbox, poll: Callable[[], None]
 ) -> Generator[Result]:
@@ -33,16 +39,15 @@ def grade_entries(
 
     If load or the first attempt's shorter timeout may have caused a failure, the
     solution is graded again with VPL's timeout and nothing else running. The retry
-    takes a new copy, as the killed run may have left incomplete files.
+    loads a new copy, as the killed run may have left incomplete files.
     Closing the generator, or an exception in poll, stops the running solutions.
     """
     cancellation = Event()
+    pool = ThreadPoolExecutor(os.process_cpu_count())
 
-    def grade_entry(entry: Entry) -> Result:
-        if isinstance(entry, SkippedPath):
-            return entry
-        with open_executor(sandbox, entry, cancellation) as execute:
-            return grade_solution(entry, cases, execute, TESTSUITE_TIMEOUT_SECONDS)
+    def grade_concurrently(solution: Solution) -> Result:
+        with open_executor(sandbox, solution, cancellation) as execute:
+            return grade_solution(solution, cases, execute, TESTSUITE_TIMEOUT_SECONDS)
 
     def grade_exclusively(solution: Solution) -> Result:
         with open_executor(sandbox, solution, cancellation) as execute:
@@ -57,25 +62,27 @@ def grade_entries(
                 solution, cases, execute_without_orphans, VPL_TIMEOUT_SECONDS
             )
 
+    def submit_entry(entry: Entry) -> Future[Result]:
+        return pool.submit(grade_entry, entry, grade_concurrently)
+
     def wait_for_result(future: Future[Result]) -> Result:
         wait_for_futures([future], poll)
         return future.result()
 
-    pool = ThreadPoolExecutor(os.process_cpu_count())
     try:
-        futures = [pool.submit(grade_entry, entry) for entry in entries]
+        futures = [submit_entry(entry) for entry in entries]
         for index, entry in enumerate(entries):
             result = wait_for_result(futures[index])
             if isinstance(result, Grade | Unscored) and result.is_load_dependent():
-                assert isinstance(entry, Solution)
                 # Only a future that has not started can be cancelled.
                 postponed_indices = [
                     i for i, future in enumerate(futures) if future.cancel()
                 ]
                 wait_for_futures(futures, poll)
-                result = wait_for_result(pool.submit(grade_exclusively, entry))
+                retry = pool.submit(grade_entry, entry, grade_exclusively)
+                result = wait_for_result(retry)
                 for i in postponed_indices:
-                    futures[i] = pool.submit(grade_entry, entries[i])
+                    futures[i] = submit_entry(entries[i])
             yield result
     finally:
         cancellation.set()

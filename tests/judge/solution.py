@@ -2,19 +2,20 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.judge.imports import ModuleName, find_imports
 from tests.judge.limits import MAX_DEPTH, verify_depth, verify_source_size
-from tests.judge.submission import Submission
+from tests.judge.listing import is_submission
+from tests.judge.submission import list_submission
 
 MAIN_FILE_NAME = "EP01_03.py"  # The name that the course requires.
 
 
 class Solution(NamedTuple):
-    """The files of a solution, read before any solution runs and can change them."""
+    """The files of a solution, which are in memory only while it is graded."""
 
     path: Path  # As the command line names it.
     real_path: Path
@@ -38,14 +39,11 @@ def find_module_files(directory: Path, name: ModuleName) -> Iterator[Path]:
             return
 
 
-def collect_sources(
-    real_path: Path, read_source: Callable[[Path], bytes | None]
-) -> dict[Path, bytes]:
-    """Return the file at real_path and the local modules that it imports, transitively.
-
-    read_source returns None for a file to leave out.
-    """
+def collect_sources(real_path: Path) -> dict[Path, bytes]:
+    """Return the file at real_path and its local modules, imported transitively."""
     directory = real_path.parent
+    # A link at any depth of a submission could expose an outside file.
+    should_skip_links = any(map(is_submission, real_path.parents))
     # Any other file may share its directory with a classmate's random.py.
     is_directory_owner = real_path.name == MAIN_FILE_NAME
     files = {}
@@ -56,9 +54,10 @@ def collect_sources(
         relative_path = path.relative_to(directory)
         if relative_path in files:
             continue
-        verify_source_size(path.stat().st_size)
-        if (source := read_source(path)) is None:
+        if should_skip_links and path.resolve() != path:
             continue
+        verify_source_size(path.stat().st_size)
+        source = path.read_bytes()
         files[relative_path] = source
         package = relative_path.parent.parts
         # One part more than MAX_DEPTH is enough to exceed that limit.
@@ -72,16 +71,19 @@ def collect_sources(
 
 
 def load_solution(path: Path) -> Solution:
-    """Load the file at path with only its modules: its directory may be a home."""
-    real_path = path.resolve()
-    return Solution(path, real_path, collect_sources(real_path, Path.read_bytes))
+    """Load the file at path, with the whole submission if it is directly in one.
 
-
-def load_submitted_solution(path: Path, submission: Submission) -> Solution:
-    """Load the file at path from submission, whole if the file is directly in it."""
+    Any other file gets only its modules, because it may be in a home directory.
+    """
     real_path = path.resolve()
-    if real_path.parent != submission.real_path:
-        sources = collect_sources(real_path, submission.get_content)
-        return Solution(path, real_path, sources)
+    root = real_path.parent
+    files, directories = list_submission(root) if is_submission(root) else ([], [])
+    if real_path not in files:
+        return Solution(path, real_path, collect_sources(real_path))
     verify_source_size(real_path.stat().st_size)
-    return Solution(path, real_path, submission.files, submission.directories)
+    return Solution(
+        path,
+        real_path,
+        {file.relative_to(root): file.read_bytes() for file in files},
+        tuple(directory.relative_to(root) for directory in directories),
+    )

@@ -1,24 +1,11 @@
-"""List and read a VPL submission, within its limits."""
+"""List a VPL submission, within its limits."""
 
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from tests.judge.limits import verify_depth, verify_submission_size
 from tests.judge.listing import is_ordinary_directory, iterate_children
-
-
-class Submission(NamedTuple):
-    """The content of a submission. All of its solutions share it."""
-
-    real_path: Path
-    files: dict[Path, bytes]  # By path relative to real_path.
-    directories: tuple[Path, ...]  # A solution may write into one that has no file.
-
-    def get_content(self, path: Path) -> bytes | None:
-        """Return the content of the file at the absolute path, or None if left out."""
-        return self.files.get(path.relative_to(self.real_path))
 
 
 def walk_submission(directory: Path, depth: int = 1) -> Iterator[Path]:
@@ -45,13 +32,3 @@ def list_submission(directory: Path) -> tuple[list[Path], list[Path]]:
         elif is_ordinary_directory(path):
             directories.append(path)
     return sorted(files), sorted(directories)
-
-
-def read_submission(real_path: Path) -> Submission:
-    """Return the content of the submission at real_path, or raise LimitError."""
-    files, directories = list_submission(real_path)
-    return Submission(
-        real_path,
-        {path.relative_to(real_path): path.read_bytes() for path in files},
-        tuple(path.relative_to(real_path) for path in directories),
-    )
