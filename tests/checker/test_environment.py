@@ -129,7 +129,8 @@ class UncopiedFileTests(CheckerTestCase):
             "  crashed at line 1: open('data.txt')\n"
             "  FileNotFoundError: [Errno 2] No such file or directory: 'data.txt'\n"
             "The copy has only imported modules, "
-            "or a VPL submission's ordinary files.\n"
+            "or a VPL submission without its\n"
+            "hidden files, symbolic links and virtual environments.\n"
             "Read the samples from standard input, "
             "and keep any other data in the source.\n"
             f"{path}: not checked (file not copied: data.txt)\n"
@@ -223,6 +224,6 @@ class MessageTests(unittest.TestCase):
 
     def test_the_testsuites_run_keeps_the_score_and_gives_no_note(self):
         runs = [Run(0, case.expected) for case in CASES]
-        for message in [DENIAL, MISSING_MODULE]:
+        for message in [DENIAL, MISSING_MODULE, b"ImportError: libGL.so.1\n"]:
             result = self.grade_restricted_runs(*runs, Run(1, b"", message))
             self.assertEqual(format_details(result), f"{SOLUTION_PATH}: 16/16")

@@ -132,10 +132,11 @@ class CheckerTestCase(unittest.TestCase):
         result = self.run_checker(*options, path, **variables)
         self.assertEqual(result, (0, f"{path}: 1/1\n", ""))
 
-    def assert_summaries(self, summaries_by_path):
+    def assert_summaries(self, summaries_by_path, **variables):
         """Assert status 1 for the paths as a class, and the summary of each."""
         expected = "".join(f"{path}: {x}\n" for path, x in summaries_by_path.items())
-        self.assertEqual(self.check_class(*summaries_by_path), (1, expected, ""))
+        result = self.check_class(*summaries_by_path, **variables)
+        self.assertEqual(result, (1, expected, ""))
 
     def assert_rejected(self, cause, *arguments, **variables):
         """Assert status 2, no score, and one error line that matches cause."""

@@ -33,6 +33,7 @@ class Verdict(StrEnum):
     DENIED = "denied by the sandbox"
     MISSING_MODULE = "missing module"
     NOT_COPIED = "file not copied"
+    BROKEN_PACKAGE = "package failed to load"
 
 
 class Diagnosis(NamedTuple):

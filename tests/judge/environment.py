@@ -12,9 +12,14 @@ from tests.judge.comparison import Mismatch
 from tests.judge.diagnostics import Diagnosis, Verdict, classify_run
 from tests.judge.execution import Run
 from tests.judge.solution import Solution
-from tests.judge.tracebacks import find_exception, find_messages
+from tests.judge.tracebacks import find_exception, find_frames, find_messages
 
-ENVIRONMENT_VERDICTS = (Verdict.DENIED, Verdict.MISSING_MODULE, Verdict.NOT_COPIED)
+ENVIRONMENT_VERDICTS = (
+    Verdict.DENIED,
+    Verdict.MISSING_MODULE,
+    Verdict.NOT_COPIED,
+    Verdict.BROKEN_PACKAGE,
+)
 
 DENIAL_PATTERN = re.compile(
     rb"PermissionError|Permission denied|Operation not permitted"
@@ -30,6 +35,14 @@ MISSING_FILE_PATTERN = re.compile(
 )
 # Python quotes the name of a missing file. NumPy and Polars do not.
 FILE_NAME_DELIMITER_PATTERN = re.compile(r"""\B'|'\B|"|: | not found""")
+# ImportError and its standard subclasses, except for the solution's own mistakes.
+IMPORT_ERROR_PATTERN = re.compile(
+    rb"[\w.]*(?:Import|ModuleNotFound|PackageNotFound)Error\b"
+    rb"(?!: cannot import name|: attempted relative import)"
+)
+PACKAGE_IMPORT_FRAME_PATTERN = re.compile(
+    rb'[/\\](?:site|dist)-packages[/\\][^"\n]{1,200}", line \d+, in <module>'
+)
 
 
 def find_uncopied_file(solution: Solution, message: bytes) -> str | None:
@@ -60,11 +73,36 @@ def classify_message(
     return None
 
 
+def is_raised_by_package_import(
+    solution: Solution, message: bytes, output: bytes
+) -> bool:
+    """Return whether the import of an installed package raised the exception message.
+
+    Its type can be any: pandas raises ValueError with a mismatched NumPy.
+    """
+    directory = solution.real_path.parent
+    if any(os.fsencode(directory / path) in message for path in solution.files):
+        return False  # That file shadows a module that the package needs.
+    frames = find_frames(solution, output)
+    offset = frames[-1].end_offset if frames else 0
+    return PACKAGE_IMPORT_FRAME_PATTERN.search(output, offset) is not None
+
+
+def is_package_failure(solution: Solution, diagnosis: Diagnosis, output: bytes) -> bool:
+    """Return whether the run ended because a package failed to load."""
+    is_crash = diagnosis.verdict in (Verdict.CRASH, Verdict.ERROR_EXIT)
+    if not (is_crash and diagnosis.message):  # A signal leaves no message.
+        return False
+    if IMPORT_ERROR_PATTERN.match(diagnosis.message):
+        return True
+    return is_raised_by_package_import(solution, diagnosis.message, output)
+
+
 def diagnose_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Diagnosis:
     """Return the verdict of run. mismatch is the result of comparing its output.
 
     If run has failed, the last message that names a cause in the environment sets the
-    verdict.
+    verdict. With no such message, a package that failed to load does.
     """
     diagnosis = classify_run(solution, run, mismatch)
     if diagnosis.verdict is Verdict.PASSED:
@@ -80,4 +118,9 @@ def diagnose_run(solution: Solution, run: Run, mismatch: Mismatch | None) -> Dia
                 message=message,
                 missing_name=missing_name,
             )
+    if is_package_failure(solution, diagnosis, output):
+        # NumPy's message has many lines, and only the last one names the cause.
+        _, first_line, other_lines = output.rpartition(diagnosis.message)
+        message = b" ".join((first_line + other_lines).split())
+        return diagnosis._replace(verdict=Verdict.BROKEN_PACKAGE, message=message)
     return diagnosis

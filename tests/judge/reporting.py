@@ -25,8 +25,14 @@ EXPLANATIONS = {
     ),
     Verdict.NOT_COPIED: (
         "A file beside the solution was not copied",
-        "The copy has only imported modules, or a VPL submission's ordinary files.\n"
+        "The copy has only imported modules, or a VPL submission without its\n"
+        "hidden files, symbolic links and virtual environments.\n"
         "Read the samples from standard input, and keep any other data in the source.",
+    ),
+    Verdict.BROKEN_PACKAGE: (
+        "A package failed to load",
+        "Repair the package, or remove the import if the solution does not need it.\n"
+        "If libGL is missing, replace opencv-python with opencv-python-headless.",
     ),
 }
 
