@@ -66,13 +66,17 @@ class SearchTests(CheckerTestCase):
         self.assertEqual(list_entries(old), [f"{old}/EP01_03.py"])
         self.assertEqual(list_entries(f"{old}/util.py"), [f"{old}/util.py"])
 
-    def test_each_file_gets_a_line_unless_a_submission_has_the_main_file(self):
+    def test_each_py_file_gets_a_line_in_a_plain_directory_or_with_no_main_file(self):
         submission = "class/b/2027-01-05-10-00-00"
         names = ["class/a/EP01_03.py", "class/a/util.py"]
         names += [f"{submission}/ep3.py", f"{submission}/util.py"]
         names += ["class/c/2027-01-05/1.py", "class/c/2027-01-06/2.py"]
         self.write_files(*names)
         self.assertEqual(list_entries("class"), names)
+
+    def test_in_a_submission_the_suffix_may_have_any_letter_case(self):
+        self.write_file(f"{SUBMISSION}/ep3.PY")
+        self.assertEqual(list_entries("class"), [f"{SUBMISSION}/ep3.PY"])
 
     def test_in_a_submission_an_imported_file_keeps_its_line(self):
         sources = {

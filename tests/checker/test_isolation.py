@@ -25,7 +25,7 @@ def evaluate_expression(expression):
 
 
 class CopyTests(CheckerTestCase):
-    def test_a_solution_does_not_change_its_submission(self):
+    def test_a_solution_does_not_change_its_original_directory(self):
         source = "open('notes.txt', 'w'); open('EP01_03.py', 'w')\n" + REFERENCE
         path = self.write_file("a/EP01_03.py", source)
         notes = self.write_file("a/notes.txt", "notes")

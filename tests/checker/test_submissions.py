@@ -72,7 +72,7 @@ class ScoreTests(SubmissionTestCase):
             with self.subTest(statement):
                 self.assert_passes(self.submit_statement(statement, "ep3.py"))
 
-    @unittest.skipUnless(find_spec("cv2"), "needs opencv-python")
+    @unittest.skipUnless(find_spec("cv2"), "needs opencv-python-headless")
     def test_a_solution_can_read_an_image_with_opencv(self):
         self.submit_file("a.pgm", b"P5 1 1 255 \x07")
         path = self.submit_statement("import cv2; cv2.imread('a.pgm').shape")
@@ -101,15 +101,38 @@ class ScoreTests(SubmissionTestCase):
             path = self.submit_statement(statement)
             self.assert_class_report(1, f"{path}: {expected}")
 
-    def test_an_unused_file_is_not_named_as_the_cause_of_an_encoding_error(self):
+
+class EncodingTests(SubmissionTestCase):
+    """The submission has unused files that are not UTF-8."""
+
+    def setUp(self):
+        super().setUp()
         self.submit_file("A.png", b"\x89PNG\0")
         self.submit_file("A.py", "print('ã')".encode("cp1252"))
-        self.submit_file("helper.py", "n = 1".encode("utf-16"))
-        _, output, _ = self.run_checker(self.submit_statement("import helper"))
-        self.assertIn("\n  line 1 of helper.py is not UTF-8: ", output)
-        Path(SUBMISSION, "helper.py").unlink()
-        path = self.submit_statement("b'ã'")
-        self.assert_class_report(1, f"{path}: {FAILURE} (crash: SyntaxError)")
+        self.submit_file("B.py", "n = 1".encode("utf-16"))
+
+    def test_the_utf_16_module_that_is_named_is_the_imported_one(self):
+        for name in ["helper.py", "lib/__init__.py", "pkg/helper.py"]:
+            self.submit_file(name, "n = 1".encode("utf-16"))
+        for statement, name in [
+            ("import helper", "helper.py"),
+            ("import lib", "lib/__init__.py"),
+            ("from pkg import helper", "pkg/helper.py"),
+        ]:
+            with self.subTest(statement):
+                _, output, _ = self.run_checker(self.submit_statement(statement))
+                self.assertIn(f"\n  line 1 of {Path(name)} is not UTF-8: ", output)
+
+    def test_a_utf_16_main_file_is_named_before_any_other(self):
+        path = self.submit_file("EP01_03.py", "import B".encode("utf-16"))
+        self.assertIn("\n  line 1 is not UTF-8: ", self.run_checker(path)[1])
+
+    def test_an_unused_file_is_not_named_as_the_cause_of_another_error(self):
+        self.submit_file("helper.py", b"n = 1\0")
+        for statement in ["b'ã'", "import helper"]:
+            with self.subTest(statement):
+                _, output, _ = self.run_checker(self.submit_statement(statement))
+                self.assertIn(f"\n  crashed at line 2: {statement}\n", output)
 
 
 class CopyTests(SubmissionTestCase):

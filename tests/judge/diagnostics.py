@@ -64,7 +64,7 @@ def diagnose_crash(solution: Solution, exit_status: int, output: bytes) -> Diagn
             Verdict.OUT_OF_MEMORY, source_line=source_line, message=message
         )
     is_encoding_error = ENCODING_ERROR_PATTERN.match(message)
-    if is_encoding_error and (line := find_undecodable_line(solution, output)):
+    if is_encoding_error and (line := find_undecodable_line(solution, message, output)):
         return Diagnosis(Verdict.NOT_UTF_8, source_line=line)
     if source_line:
         return Diagnosis(Verdict.CRASH, source_line=source_line, message=message)

@@ -11,19 +11,19 @@ class LimitError(Exception):
 
 
 def verify_depth(depth: int) -> None:
-    """Raise LimitError for a path that is depth levels below its root, if too many."""
+    """Raise LimitError if depth, in levels below a root, exceeds MAX_DEPTH."""
     if depth > MAX_DEPTH:
         raise LimitError(f"more than {MAX_DEPTH} levels deep")
 
 
 def verify_source_size(byte_count: int) -> None:
-    """Raise LimitError for a source file of byte_count bytes, if too many."""
+    """Raise LimitError if a source file's byte_count exceeds MAX_SOURCE_BYTES."""
     if byte_count > MAX_SOURCE_BYTES:
         raise LimitError(f"source file over {MAX_SOURCE_BYTES // 1024**2} MiB")
 
 
 def verify_submission_size(file_count: int, byte_count: int) -> None:
-    """Raise LimitError for a submission with these totals, if either is too high."""
+    """Raise LimitError beyond MAX_SUBMISSION_FILES or MAX_SUBMISSION_BYTES."""
     if file_count > MAX_SUBMISSION_FILES:
         raise LimitError(f"submission over {MAX_SUBMISSION_FILES} files")
     if byte_count > MAX_SUBMISSION_BYTES:

@@ -65,24 +65,39 @@ def get_source_line(solution: Solution, path: Path, line_number: int) -> SourceL
     return SourceLine(line_number, text, module_path)
 
 
-def find_undecodable_line(solution: Solution, output: bytes) -> SourceLine | None:
-    """Return the line that causes the encoding error in output, or None."""
-    frames = find_frames(solution, output)
-    innermost_path = frames[-1].path if frames else solution.get_main_path()
-    # A module with null bytes, as in UTF-16, gets no frame of its own.
-    null_byte_paths = [
-        path
-        for path, content in solution.files.items()
-        if has_python_suffix(path) and b"\0" in content
+def find_null_byte_path(solution: Solution, path: Path, line_number: int) -> Path:
+    """Return the source with null bytes that fails at line_number of the file at path.
+
+    An imported module with null bytes, as in UTF-16, gets no frame of its own. So
+    prefer one whose name is on that line.
+    """
+    candidates = [
+        candidate
+        for candidate, content in solution.files.items()
+        if has_python_suffix(candidate) and b"\0" in content
     ]
-    for path in [innermost_path, *null_byte_paths]:
-        source = solution.files[path]
-        if is_decodable(source):
-            continue
-        # The frame may have the wrong line number.
-        for line_number, text in enumerate(source.splitlines(), start=1):
-            if not is_utf_8(text):
-                return get_source_line(solution, path, line_number)
+    if path in candidates or not candidates:
+        return path
+    text = get_source_line(solution, path, line_number).text.decode(errors="replace")
+    words = set(re.findall(r"\w+", text))
+    return max(candidates, key=lambda x: len(words & set(x.with_suffix("").parts)))
+
+
+def find_undecodable_line(
+    solution: Solution, message: bytes, output: bytes
+) -> SourceLine | None:
+    """Return the line that causes the encoding error message in output, or None."""
+    frames = find_frames(solution, output)
+    path = frames[-1].path if frames else solution.get_main_path()
+    if frames and b"null bytes" in message:
+        path = find_null_byte_path(solution, path, frames[-1].line_number)
+    source = solution.files[path]
+    if is_decodable(source):
+        return None
+    # The frame may have the wrong line number.
+    for line_number, text in enumerate(source.splitlines(), start=1):
+        if not is_utf_8(text):
+            return get_source_line(solution, path, line_number)
     return None
 
 
