@@ -80,6 +80,7 @@ class PackageTests(CheckerTestCase):
 
     def test_a_solutions_own_mistake_keeps_its_score(self):
         self.install_file("working.py", "def invert(x): return 1 / x")
+        self.install_file("large.py", "bytes(2**30)")  # VPL allows even less memory.
         recovery = (
             "import os, traceback\n"
             "try: import cv2\n"
@@ -89,6 +90,7 @@ class PackageTests(CheckerTestCase):
             "from working import absent": "crash: ImportError",
             "from . import helper": "crash: ImportError",
             "import working; working.invert(0)": "crash: ZeroDivisionError",
+            "import large": "crash: MemoryError",
             recovery + "1 / 0": "crash: ZeroDivisionError",
             recovery + "os.kill(os.getpid(), 15)": "crash: signal 15",
             recovery: "wrong report",

@@ -127,6 +127,12 @@ class EncodingTests(SubmissionTestCase):
         path = self.submit_file("EP01_03.py", "import B".encode("utf-16"))
         self.assertIn("\n  line 1 is not UTF-8: ", self.run_checker(path)[1])
 
+    def test_no_other_file_is_named_for_a_null_byte_in_the_main_file(self):
+        path = self.submit_file("EP01_03.py", b"n = 1\0")
+        _, output, _ = self.run_checker(path)
+        self.assertEndsWith(output, f"{path}: 0/1\n")
+        self.assertNotIn("B.py", output)
+
     def test_an_unused_file_is_not_named_as_the_cause_of_another_error(self):
         self.submit_file("helper.py", b"n = 1\0")
         for statement in ["b'ã'", "import helper"]:
