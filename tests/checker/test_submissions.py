@@ -139,6 +139,8 @@ class EncodingTests(SubmissionTestCase):
             with self.subTest(statement):
                 _, output, _ = self.run_checker(self.submit_statement(statement))
                 self.assertIn(f"\n  crashed at line 2: {statement}\n", output)
+        path = self.submit_statement("b'ã'")
+        self.assert_class_report(1, f"{path}: {FAILURE} (crash: SyntaxError)")
 
 
 class CopyTests(SubmissionTestCase):

@@ -70,7 +70,7 @@ def open_in_process_executor(solution):
 @contextmanager
 def open_real_executor(solution):
     """Yield the checker's own executor, with Landlock where it is available."""
-    paths = select_readable_paths(INTERPRETER, [solution.path])
+    paths = select_readable_paths(INTERPRETER, [solution.real_path])
     with (
         open_sandbox(INTERPRETER, paths) as sandbox,
         open_executor(sandbox, solution, Event()) as execute,

@@ -12,7 +12,12 @@ from tests.judge.comparison import Mismatch
 from tests.judge.diagnostics import Diagnosis, Verdict, classify_run
 from tests.judge.execution import Run
 from tests.judge.solution import Solution
-from tests.judge.tracebacks import find_exception, find_frames, find_messages
+from tests.judge.tracebacks import (
+    encode_file_paths,
+    find_exception,
+    find_frames,
+    find_messages,
+)
 
 ENVIRONMENT_VERDICTS = (
     Verdict.DENIED,
@@ -80,8 +85,7 @@ def is_raised_by_package_import(
 
     Its type can be any: pandas raises ValueError with a mismatched NumPy.
     """
-    directory = solution.real_path.parent
-    if any(os.fsencode(directory / path) in message for path in solution.files):
+    if any(path in message for path in encode_file_paths(solution)):
         return False  # That file shadows a module that the package needs.
     frames = find_frames(solution, output)
     offset = frames[-1].end_offset if frames else 0

@@ -39,7 +39,7 @@ def grade_entries(
 
     If load or the first attempt's shorter timeout may have caused a failure, the
     solution is graded again with VPL's timeout and nothing else running. The retry
-    loads a new copy, as the killed run may have left incomplete files.
+    takes a new copy, as the killed run may have left incomplete files.
     Closing the generator, or an exception in poll, stops the running solutions.
     """
     cancellation = Event()

@@ -46,10 +46,15 @@ def is_decodable(source: bytes) -> bool:
     return True
 
 
+def encode_file_paths(solution: Solution) -> dict[bytes, Path]:
+    """Return each key of solution.files, by its absolute path in a run's output."""
+    directory = solution.real_path.parent
+    return {os.fsencode(directory / path): path for path in solution.files}
+
+
 def find_frames(solution: Solution, output: bytes) -> list[Frame]:
     """Return the frames in output that are in the files of solution, innermost last."""
-    directory = solution.real_path.parent
-    paths = {os.fsencode(directory / path): path for path in solution.files}
+    paths = encode_file_paths(solution)
     path_pattern = b"|".join(map(re.escape, paths))
     matches = re.finditer(rb'File "(%s)", line (\d{1,9})' % path_pattern, output)
     return [Frame(paths[match[1]], int(match[2]), match.end()) for match in matches]
@@ -80,7 +85,12 @@ def find_null_byte_path(solution: Solution, path: Path, line_number: int) -> Pat
         return path
     text = get_source_line(solution, path, line_number).text.decode(errors="replace")
     words = set(re.findall(r"\w+", text))
-    return max(candidates, key=lambda x: len(words & set(x.with_suffix("").parts)))
+
+    def count_named_parts(candidate: Path) -> int:
+        module_name = candidate.with_suffix("").parts
+        return len(words.intersection(module_name))
+
+    return max(candidates, key=count_named_parts)
 
 
 def find_undecodable_line(
